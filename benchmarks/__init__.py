@@ -1,0 +1,1 @@
+"""Benchmarks, and the simulated model that they and the tests run against."""

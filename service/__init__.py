@@ -1,0 +1,1 @@
+"""What users touch: the REST API, the pages and the command line."""

@@ -1,0 +1,1 @@
+"""The work: repairing one document, calling models, and running jobs."""

@@ -1,0 +1,1 @@
+"""Jobs: the store, leases, the queue and workers."""

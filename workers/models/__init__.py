@@ -1,0 +1,1 @@
+"""Calling models: the client, its limits, and the ledger."""
