@@ -1,0 +1,150 @@
+"""Which model answers each role: the policy's named endpoints, filled in from the settings."""
+
+import os
+from collections.abc import Mapping
+from typing import Annotated, Self
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    HttpUrl,
+    JsonValue,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from workers.models.calls import Role, digest
+
+DEFAULT = "default"
+
+Price = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Seconds = Annotated[float, Field(gt=0, le=86_400)]
+
+
+class Misconfigured(Exception):
+    """The settings and the policy do not add up to a usable model. The message says what to change."""
+
+
+class _Table(BaseModel):
+    # Errors leave out what was typed, which may be a key put in the wrong place.
+    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
+
+
+class Prices(_Table):
+    """For a million tokens. Cached input costs the same as other input unless it has a price of its own."""
+
+    input: Price
+    output: Price
+    cached: Price | None = None
+
+    def cost(self, input_tokens: int, cached_tokens: int, output_tokens: int) -> float:
+        cached = self.input if self.cached is None else self.cached
+        total = (input_tokens - cached_tokens) * self.input + cached_tokens * cached + output_tokens * self.output
+        return round(total / 1_000_000, 9)
+
+
+class Endpoint(_Table):
+    """One model at one provider. It holds the name of a key's variable, and never the key."""
+
+    url: HttpUrl | None = None
+    model: str = ""
+    key_variable: Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")] | None = None
+    effort: str | None = None
+    query: dict[str, str] = {}
+    body: dict[str, JsonValue] = {}
+    timeout: Seconds | None = None
+    patience: Annotated[float, Field(ge=0, le=86_400)] = 30
+    """For how many seconds a call is tried again while the provider answers nobody."""
+    requests_per_minute: PositiveInt | None = None
+    tokens_per_minute: PositiveInt | None = None
+    prices: Prices | None = None
+
+    @field_validator("url")
+    @classmethod
+    def _holds_no_secret(cls, url: HttpUrl | None) -> HttpUrl | None:
+        if url and (url.username or url.password):
+            raise ValueError("a URL may not hold a password: name the key's variable in key_variable")
+        return url
+
+    @property
+    def key(self) -> str:
+        return os.environ.get(self.key_variable or "", "").strip()
+
+
+Lineup = Mapping[Role, Endpoint]
+"""An endpoint for every role, each with its URL, model and timeout filled in."""
+
+
+class ModelPolicy(_Table):
+    """The policy's `[endpoints.NAME]` and `[roles]` tables."""
+
+    endpoints: dict[str, Endpoint] = {}
+    roles: dict[Role, str] = {}
+
+    @model_validator(mode="after")
+    def _roles_name_endpoints(self) -> Self:
+        for role, name in self.roles.items():
+            if name != DEFAULT and name not in self.endpoints:
+                raise ValueError(f"roles.{role} names {name!r}, but there is no [endpoints.{name}]")
+        return self
+
+
+class _Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_ignore_empty=True, str_strip_whitespace=True)
+
+    judgefix_model: str = ""
+    judgefix_hard_model: str = ""
+    judgefix_model_timeout: Seconds = 600
+    openai_base_url: HttpUrl = HttpUrl("https://api.openai.com/v1")
+
+
+def lineup_of(policy: ModelPolicy) -> Lineup | None:
+    """The endpoint of each role, or None when no model is named: a key alone sends no document anywhere."""
+    settings = _read_settings()
+    named = {name: _filled(endpoint, settings) for name, endpoint in ({DEFAULT: Endpoint()} | policy.endpoints).items()}
+    if not any(endpoint.model for endpoint in named.values()):
+        return None
+    lineup = {role: named[policy.roles.get(role, DEFAULT)] for role in Role}
+    if Role.HARD not in policy.roles:
+        lineup[Role.HARD] = _for_hard_cases(lineup[Role.FIX], settings)
+    for role, endpoint in lineup.items():
+        if not endpoint.model:
+            raise Misconfigured(
+                f"The {role} role has no model. Set JUDGEFIX_MODEL, or name an endpoint that has one in [roles]."
+            )
+    return lineup
+
+
+def identity_of(lineup: Lineup | None) -> str:
+    """A hash of all that decides the answers. Keys, prices, limits and timeouts do not."""
+    deciding = {"url", "model", "effort", "query", "body"}
+    return digest({role: each.model_dump(mode="json", include=deciding) for role, each in (lineup or {}).items()})
+
+
+def _read_settings() -> _Settings:
+    try:
+        return _Settings()
+    except ValidationError as invalid:
+        problems = (f"{str(error['loc'][0]).upper()}: {error['msg']}" for error in invalid.errors())
+        raise Misconfigured("; ".join(problems)) from None
+
+
+def _filled(endpoint: Endpoint, settings: _Settings) -> Endpoint:
+    # OPENAI_API_KEY belongs to OPENAI_BASE_URL. Another provider gets it only where the policy says so.
+    ambient_key = None if endpoint.url else "OPENAI_API_KEY"
+    return endpoint.model_copy(
+        update={
+            "url": endpoint.url or settings.openai_base_url,
+            "model": endpoint.model or settings.judgefix_model,
+            "key_variable": endpoint.key_variable or ambient_key,
+            "timeout": endpoint.timeout or settings.judgefix_model_timeout,
+        }
+    )
+
+
+def _for_hard_cases(fix: Endpoint, settings: _Settings) -> Endpoint:
+    return fix.model_copy(update={"model": settings.judgefix_hard_model or fix.model})
