@@ -1,0 +1,30 @@
+"""Where jobs are kept and how many run at once, from the environment."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from workers.models.endpoints import Misconfigured
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="JUDGEFIX_", env_ignore_empty=True, frozen=True)
+
+    home: Path = Path("~/.local/share/judgefix")
+    database_url: Annotated[str | None, Field(repr=False)] = None
+    redis_url: Annotated[str | None, Field(repr=False, pattern=r"^(redis|rediss|unix)://")] = None
+    concurrency: Annotated[int, Field(ge=1, le=2000)] = 128
+    """How many documents one process works on at once. Each may have several calls in flight."""
+    lease_seconds: Annotated[float, Field(ge=1, le=3600)] = 15
+    grace_seconds: Annotated[float, Field(ge=0, le=3600)] = 8
+    """How long a service or worker that is told to stop waits for the calls in flight."""
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as invalid:
+        problems = (f"JUDGEFIX_{str(error['loc'][0]).upper()}: {error['msg']}" for error in invalid.errors())
+        raise Misconfigured("; ".join(problems)) from None
