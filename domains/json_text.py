@@ -1,0 +1,219 @@
+"""JSON as text: where each value stands, and how to change some values while the rest keep their bytes.
+
+Every function here takes text that parses as JSON, with or without a byte-order mark.
+"""
+
+import json
+import re
+from bisect import bisect_right
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+_PADDING = re.compile(r"[\s,:\ufeff]*")
+_DECODER = json.JSONDecoder()
+
+
+def rewrite(text: str, value: object) -> str:
+    """The smallest change to `text` that makes it parse to `value`. What is added is laid out like its neighbours."""
+    root = _node(text, _skip(text, 0))
+    return text[: root.start] + _Writer.like(text).write(root, value, "") + text[root.end :]
+
+
+def line_of(text: str, pointer: str) -> int:
+    """The line, from 1, where the value at `pointer` begins; if there is none, that of its nearest ancestor."""
+    lines = _lines(text)
+    while pointer not in lines:
+        pointer = pointer.rpartition("/")[0]
+    return lines[pointer][0]
+
+
+def pointer_at(text: str, line: int) -> str:
+    """The outermost value that begins on `line`; if none does, the innermost one that holds the line."""
+    holder = ""
+    for pointer, (first, last) in _lines(text).items():
+        if first == line:
+            return pointer
+        if first < line <= last:
+            holder = pointer
+    return holder
+
+
+@dataclass(frozen=True, slots=True)
+class _Node:
+    start: int
+    end: int
+    value: Any
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    """An element of an array, or a member of an object, which starts at its key."""
+
+    start: int
+    key: _Node | None
+    node: _Node
+
+    @property
+    def name(self) -> str | None:
+        return self.key.value if self.key else None
+
+
+_Member = tuple[str | None, Any]
+
+
+def _skip(text: str, at: int) -> int:
+    padding = _PADDING.match(text, at)
+    return padding.end() if padding else at
+
+
+def _node(text: str, start: int) -> _Node:
+    value, end = _DECODER.raw_decode(text, start)
+    return _Node(start, end, value)
+
+
+def _entries(text: str, parent: _Node) -> Iterator[_Entry]:
+    if not isinstance(parent.value, dict | list):
+        return
+    at = _skip(text, parent.start + 1)
+    while at < parent.end - 1:
+        key = _node(text, at) if isinstance(parent.value, dict) else None
+        node = _node(text, _skip(text, key.end) if key else at)
+        yield _Entry(at, key, node)
+        at = _skip(text, node.end)
+
+
+@lru_cache(maxsize=2)  # a report asks once for each finding
+def _lines(text: str) -> dict[str, tuple[int, int]]:
+    """The first and last line of every value, by pointer, in the order of the text."""
+    breaks = [match.end() for match in re.finditer("\n", text)]
+
+    def walk(pointer: str, start: int, node: _Node) -> Iterator[tuple[str, tuple[int, int]]]:
+        yield pointer, (bisect_right(breaks, start) + 1, bisect_right(breaks, node.end - 1) + 1)
+        for index, entry in enumerate(_entries(text, node)):
+            step = index if entry.name is None else entry.name.replace("~", "~0").replace("/", "~1")
+            yield from walk(f"{pointer}/{step}", entry.start, entry.node)
+
+    root = _node(text, _skip(text, 0))
+    return dict(walk("", root.start, root))
+
+
+@dataclass(frozen=True, slots=True)
+class _Writer:
+    """A text, and its habits for values that have no neighbour to look like."""
+
+    text: str
+    newline: str
+    indent: str
+    space: str
+    expanded: bool
+    escaped: bool
+
+    @staticmethod
+    def like(text: str) -> "_Writer":
+        indent = re.search(r"\n([ \t]+)\S", text)
+        return _Writer(
+            text,
+            newline="\r\n" if "\r\n" in text else "\n",
+            indent=indent[1] if indent else "",
+            space=" " if '": ' in text else "",
+            expanded=not re.search(r'": ?[\[{] ?["{]|[\[{] ?"[^"\n]*":', text),
+            escaped=text.removeprefix("\ufeff").isascii() and "\\u" in text,
+        )
+
+    def write(self, old: _Node, value: Any, margin: str) -> str:
+        """`value` in the layout of `old`, which stands on a line that is indented by `margin`."""
+        if _canonical(old.value) == _canonical(value):
+            return self.text[old.start : old.end]
+        entries = list(_entries(self.text, old))
+        if not (entries and value and isinstance(value, type(old.value))):
+            return self._fresh(value, margin)
+        members = _members(old.value, value)
+        opening = self.text[old.start : entries[0].start]
+        parts: list[str] = []
+        model = 0
+        for (key, member), source in zip(members, _sources(entries, members), strict=True):
+            model = model if source is None else source
+            gap = self._gap(entries, model, opening) if parts else opening
+            if "\n" in gap:
+                margin = gap.rpartition("\n")[2].partition(",")[0]
+            parts.append(gap + self._key(entries[model], key) + self.write(entries[model].node, member, margin))
+        return "".join(parts) + self.text[entries[-1].node.end : old.end]
+
+    def _gap(self, entries: Sequence[_Entry], index: int, opening: str) -> str:
+        """The comma and spacing before an entry."""
+        if len(entries) == 1:
+            return "," + (opening[1:] if "\n" in opening else self.space)
+        index = max(index, 1)
+        return self.text[entries[index - 1].node.end : entries[index].start]
+
+    def _key(self, model: _Entry, key: str | None) -> str:
+        if model.key is None:
+            return ""
+        return self.write(model.key, key, "") + self.text[model.key.end : model.node.start]
+
+    def _fresh(self, value: Any, margin: str) -> str:
+        if not (self.indent and value and isinstance(value, dict | list) and (self.expanded or _holds_objects(value))):
+            text = json.dumps(value, ensure_ascii=self.escaped, separators=("," + self.space, ":" + self.space))
+            return text.encode(errors="backslashreplace").decode()  # half a surrogate pair can only be an escape
+        inner = margin + self.indent
+        if isinstance(value, dict):
+            brackets = "{}"
+            rows = [f"{self._fresh(key, inner)}:{self.space}{self._fresh(item, inner)}" for key, item in value.items()]
+        else:
+            brackets, rows = "[]", [self._fresh(item, inner) for item in value]
+        body = ",".join(self.newline + inner + row for row in rows)
+        return brackets[0] + body + self.newline + margin + brackets[1]
+
+
+def _holds_objects(value: Any) -> bool:
+    if isinstance(value, dict):
+        return any(map(_holds_objects, value.values()))
+    return isinstance(value, list) and any(isinstance(item, dict) for item in value)
+
+
+def _canonical(value: Any) -> str:
+    """Unlike `==`, this tells `true` from `1`."""
+    return json.dumps(value, sort_keys=True)
+
+
+def _members(old: Any, new: Any) -> list[_Member]:
+    """What to write, in order. The keys that an object already has keep their order."""
+    if isinstance(new, list):
+        return [(None, item) for item in new]
+    kept = (key for key in old if key in new)
+    keys = [next(kept) if key in old else key for key in new]
+    return [(key, new[key]) for key in keys]
+
+
+def _content(key: str | None, value: Any) -> object:
+    return key, _canonical(value)
+
+
+def _label(key: str | None, value: Any) -> object:
+    return _canonical([value.get("id"), value.get("name")]) if key is None and isinstance(value, dict) else key
+
+
+def _sources(entries: Sequence[_Entry], members: Sequence[_Member]) -> list[int | None]:
+    """For each member, the entry that it was: one that is equal, has its key or name, or stood in its place."""
+    sources: list[int | None] = [None] * len(members)
+    free = dict(enumerate(entries))
+    marks: tuple[Callable[[str | None, Any], object], ...] = (_content, _label)
+    for mark in marks:
+        waiting: defaultdict[object, deque[int]] = defaultdict(deque)
+        for index, entry in free.items():
+            waiting[mark(entry.name, entry.node.value)].append(index)
+        waiting.pop(None, None)
+        for place, member in enumerate(members):
+            if sources[place] is None and (alike := waiting.get(mark(*member))):
+                sources[place] = alike[0]
+                del free[alike.popleft()]
+    following = 0
+    for place, source in enumerate(sources):
+        if source is None and following in free:
+            sources[place] = source = following
+            del free[following]
+        following = following if source is None else source + 1
+    return sources
