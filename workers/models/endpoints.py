@@ -23,6 +23,7 @@ DEFAULT = "default"
 
 Price = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
+Patience = Annotated[float, Field(ge=0, le=86_400)]
 
 
 class Misconfigured(Exception):
@@ -57,7 +58,7 @@ class Endpoint(_Table):
     query: dict[str, str] = {}
     body: dict[str, JsonValue] = {}
     timeout: Seconds | None = None
-    patience: Annotated[float, Field(ge=0, le=86_400)] = 30
+    patience: Patience | None = None
     """For how many seconds a call is tried again while the provider answers nobody."""
     requests_per_minute: PositiveInt | None = None
     tokens_per_minute: PositiveInt | None = None
@@ -76,7 +77,7 @@ class Endpoint(_Table):
 
 
 Lineup = Mapping[Role, Endpoint]
-"""An endpoint for every role, each with its URL, model and timeout filled in."""
+"""An endpoint for every role, each with its URL, model, timeout and patience filled in."""
 
 
 class ModelPolicy(_Table):
@@ -99,6 +100,7 @@ class _Settings(BaseSettings):
     judgefix_model: str = ""
     judgefix_hard_model: str = ""
     judgefix_model_timeout: Seconds = 600
+    judgefix_model_patience: Patience = 30
     openai_base_url: HttpUrl = HttpUrl("https://api.openai.com/v1")
 
 
@@ -142,6 +144,7 @@ def _filled(endpoint: Endpoint, settings: _Settings) -> Endpoint:
             "model": endpoint.model or settings.judgefix_model,
             "key_variable": endpoint.key_variable or ambient_key,
             "timeout": endpoint.timeout or settings.judgefix_model_timeout,
+            "patience": settings.judgefix_model_patience if endpoint.patience is None else endpoint.patience,
         }
     )
 

@@ -1,0 +1,1 @@
+"""A simulated model behind a real chat API on loopback, for tests and benchmarks."""

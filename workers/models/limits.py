@@ -1,0 +1,153 @@
+"""Keeping within a provider's limits, together with every other worker."""
+
+import math
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TypeVar
+
+from limits import RateLimitItem, RateLimitItemPerMinute, RateLimitItemPerSecond
+from limits.errors import StorageError
+from limits.storage import MemoryStorage, RedisStorage, Storage
+from limits.strategies import MovingWindowRateLimiter
+
+from workers.models.calls import digest
+from workers.models.endpoints import Endpoint
+
+HEADROOM = 0.95  # calls do not reach the provider as evenly as they leave
+TOKEN_UNITS = 10_000  # a window keeps one entry for each unit spent, so tokens are counted in lots
+FIRST_GAP, WIDEST_GAP, GAP_HALF_LIFE = 0.005, 1.0, 10.0  # seconds between calls once the provider has throttled
+POLL = 0.05
+REDIS_REST = 5.0
+
+T = TypeVar("T")
+
+
+class Counters:
+    """Counts that all workers share through Redis. Without it, or while it is away, each process counts alone."""
+
+    def __init__(self, redis_url: str | None) -> None:
+        self._own = MemoryStorage()
+        self._shared = None
+        if redis_url:
+            self._shared = RedisStorage(
+                redis_url, key_prefix="judgefix:limits", wrap_exceptions=True, socket_timeout=2, max_connections=1000
+            )
+        self._away_until = 0.0
+
+    def take(self, limit: RateLimitItem, name: str, amount: int = 1) -> bool:
+        return self._use(lambda storage: MovingWindowRateLimiter(storage).hit(limit, name, cost=amount))
+
+    def is_paused(self, name: str) -> bool:
+        return self._use(lambda storage: storage.get(name)) > 0
+
+    def pause(self, name: str, seconds: float) -> None:
+        def extend(storage: Storage) -> None:
+            if storage.get_expiry(name) < time.time() + seconds:
+                storage.clear(name)
+                storage.incr(name, math.ceil(seconds))
+
+        self._use(extend)
+
+    def _use(self, act: Callable[[Storage], T]) -> T:
+        if self._shared and time.monotonic() >= self._away_until:
+            try:
+                return act(self._shared)
+            except StorageError:
+                self._away_until = time.monotonic() + REDIS_REST
+        return act(self._own)
+
+
+@cache
+def counters_at(redis_url: str | None) -> Counters:
+    """One for the process, so that policies which name the same endpoint share its limits."""
+    return Counters(redis_url)
+
+
+@dataclass
+class _Lane:
+    """Calls that wait in turn. Only the few at the front look at the counters, however many stand behind."""
+
+    front: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(16))
+    short_of_tokens: threading.Lock = field(default_factory=threading.Lock)
+    next_turn: float = 0.0
+
+
+class Gate:
+    """Lets calls through to one endpoint: evenly, within its limits, and not at all while it asks for a pause."""
+
+    def __init__(self, endpoint: Endpoint, counters: Counters, sleep: Callable[[float], None] = time.sleep) -> None:
+        requests, tokens = endpoint.requests_per_minute, endpoint.tokens_per_minute
+        self._name = digest([str(endpoint.url), endpoint.model, endpoint.key_variable])
+        self._counters = counters
+        self._sleep = sleep
+        self._requests = _request_limit(requests) if requests else None
+        self._even_gap = 60 / (requests * HEADROOM) if requests else 0.0
+        self._tokens = RateLimitItemPerMinute(TOKEN_UNITS, namespace=f"tokens-{tokens}") if tokens else None
+        self._units_per_token = TOKEN_UNITS / (tokens * HEADROOM) if tokens else 0.0
+        self._single, self._backlog = _Lane(), _Lane()
+        self._lock = threading.Lock()
+        self._units_owed = 0.0
+        self._was_paused = False
+        self._slow_gap, self._slowed_at = 0.0, 0.0
+
+    def enter(self, tokens: int, *, backlog: bool = False) -> None:
+        """Wait until a call of about this many tokens may leave. A single document never queues behind a backlog."""
+        lane = self._backlog if backlog else self._single
+        with lane.front:
+            if self._tokens:
+                self._take_tokens(self._tokens, tokens, lane)
+            while True:
+                self._sleep(self._wait_for_turn(lane))
+                if self._is_paused():
+                    self._sleep(POLL)
+                elif self._requests is None or self._counters.take(self._requests, self._name):
+                    return
+
+    def settle(self, tokens: int) -> None:
+        """Charge the next call with what the last one used beyond its estimate, or credit it."""
+        with self._lock:
+            self._units_owed += tokens * self._units_per_token
+
+    def pause(self, seconds: float) -> None:
+        """Hold back the calls of every worker."""
+        self._counters.pause(self._name, seconds)
+
+    def _take_tokens(self, limit: RateLimitItem, tokens: int, lane: _Lane) -> None:
+        with self._lock:
+            self._units_owed += tokens * self._units_per_token
+            units = min(max(math.ceil(self._units_owed), 1), limit.amount)
+            self._units_owed -= units
+        if lane.short_of_tokens.locked() or not self._counters.take(limit, self._name, units):
+            with lane.short_of_tokens:  # one at a time, or small calls would starve a large one
+                while not self._counters.take(limit, self._name, units):
+                    self._sleep(POLL)
+
+    def _wait_for_turn(self, lane: _Lane) -> float:
+        with self._lock:
+            now = time.monotonic()
+            turn = max(lane.next_turn, now)
+            lane.next_turn = turn + max(self._even_gap, self._gap_after_throttling(now))
+        return turn - now
+
+    def _is_paused(self) -> bool:
+        """Each new pause also doubles the gap between calls, so that they do not all come back at once."""
+        paused = self._counters.is_paused(self._name)
+        with self._lock:
+            if paused and not self._was_paused:
+                now = time.monotonic()
+                self._slow_gap = min(max(2 * self._gap_after_throttling(now), FIRST_GAP), WIDEST_GAP)
+                self._slowed_at = now
+            self._was_paused = paused
+        return paused
+
+    def _gap_after_throttling(self, now: float) -> float:
+        return self._slow_gap * math.pow(0.5, (now - self._slowed_at) / GAP_HALF_LIFE)
+
+
+def _request_limit(per_minute: int) -> RateLimitItem:
+    """Providers also enforce a minute's limit over shorter spans, so use the shortest that holds some twenty calls."""
+    seconds = min(math.ceil(20 * 60 / per_minute), 60)
+    return RateLimitItemPerSecond(max(int(per_minute * HEADROOM * seconds / 60), 1), seconds)
