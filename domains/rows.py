@@ -1,13 +1,20 @@
 """Datasets: JSON Lines in, one row or one error for each line, and the same rows out again with their results."""
 
 import json
+import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import IO, Any
 
 from domains.document import Unreadable, decode
+from domains.json_text import rewrite
 
 RESULT_COLUMN = "judgefix"
+MAX_ROW_BYTES = 16_000_000
+
+# JSON allows these in a string, but some readers end a line at them, terminals obey them, or UTF-8 cannot hold them.
+_NEEDS_ESCAPE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -25,7 +32,9 @@ class Row:
     document: str
     query: str = ""
     columns: str = "{}"
-    """The whole row as JSON text. Text, since parsing and writing it again would round its long numbers."""
+    """The row but for its result, as JSON text: parsing it and writing it again would round its long numbers."""
+    result: Mapping[str, Any] | None = None
+    """What an earlier run put in the row."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +42,7 @@ class BadRow:
     id: str
     error: str
     columns: str = "{}"
+    """A line that is no JSON object is kept as text in the column `raw`. One that is no text at all is not kept."""
 
 
 def column_map(pairs: Iterable[str]) -> ColumnMap:
@@ -46,83 +56,118 @@ def column_map(pairs: Iterable[str]) -> ColumnMap:
     return ColumnMap(**names)
 
 
+def lines_of(file: IO[bytes]) -> Iterator[bytes]:
+    """The file's lines. One past the limit is cut just after it, so that it is refused without filling memory."""
+    while line := file.readline(MAX_ROW_BYTES + 1):
+        yield line
+        while line and not line.endswith(b"\n"):
+            line = file.readline(MAX_ROW_BYTES)
+
+
 def read_rows(lines: Iterable[bytes], names: ColumnMap, query: str = "") -> Iterator[Row | BadRow]:
     """A row with no id is named by its line number, and one with no query gets `query`. Blank lines are no rows."""
     for number, line in enumerate(lines, start=1):
-        if line.removeprefix(b"\xef\xbb\xbf").strip():
+        if line.removeprefix(BOM_UTF8).strip():
             yield _read_row(line, str(number), names, query)
+
+
+def document_text(document: str | Mapping[str, Any]) -> str:
+    """A document that came inside JSON, as text or as a HostPlan object. Raises Unreadable."""
+    if isinstance(document, str):
+        return sound_text(document)
+    return sound_text(json.dumps(document, ensure_ascii=False, indent=2) + "\n")
+
+
+def sound_text(text: str) -> str:
+    """The text, if it meets the conditions that a file must. Raises Unreadable."""
+    return decode(text.encode(errors="surrogatepass"))
+
+
+def json_line(value: Mapping[str, Any]) -> bytes:
+    """One line of JSON Lines, with Chinese text left readable."""
+    return _encoded(json.dumps(value, ensure_ascii=False))
 
 
 def with_result(columns: str, result: Mapping[str, Any]) -> bytes:
     """The row's line in the output: its columns as they were written, and then the result."""
     cells = columns[1:-1].strip()
     added = json.dumps({RESULT_COLUMN: result}, ensure_ascii=False)
-    line = f"{{{cells}, {added[1:]}" if cells else added
-    # Half a surrogate pair has no UTF-8 form; backslashreplace writes it as its JSON escape.
-    return f"{line}\n".encode(errors="backslashreplace")
+    return _encoded(f"{{{cells}, {added[1:]}" if cells else added)
 
 
-def _read_row(line: bytes, row_id: str, names: ColumnMap, query: str) -> Row | BadRow:
+def _encoded(json_text: str) -> bytes:
+    return (_NEEDS_ESCAPE.sub(lambda found: f"\\u{ord(found[0]):04x}", json_text) + "\n").encode()
+
+
+def _read_row(line: bytes, number: str, names: ColumnMap, query: str) -> Row | BadRow:
+    if len(line) > MAX_ROW_BYTES:
+        return BadRow(number, f"the line is longer than the limit of {MAX_ROW_BYTES // 1_000_000} MB")
     try:
-        columns, cells = _parse(line)
+        text = _text_of(line)
     except Unreadable as error:
-        kept = json.dumps({"raw": line.rstrip(b"\r\n").decode(errors="backslashreplace")}, ensure_ascii=False)
-        return BadRow(row_id, f"line {row_id} {error}", kept)
+        return BadRow(number, str(error))
     try:
-        row_id = _id(cells.get(names.id)) or row_id
-        return Row(row_id, _document(cells, names.document), _query(cells, names.query) or query, columns)
+        columns, cells, result = _parse(text)
+    except Unreadable as error:
+        return BadRow(number, str(error), json.dumps({"raw": text}, ensure_ascii=False))
+    row_id = _id(cells.get(names.id)) or number
+    try:
+        return Row(row_id, _document(cells, names.document), _query(cells, names.query) or query, columns, result)
     except Unreadable as error:
         return BadRow(row_id, str(error), columns)
 
 
-def _parse(line: bytes) -> tuple[str, dict[str, Any]]:
+def _text_of(line: bytes) -> str:
     try:
         text = line.decode("utf-8-sig").strip()
-        cells = json.loads(text)
     except UnicodeDecodeError:
-        raise Unreadable("is not UTF-8: save the dataset as UTF-8") from None
+        raise Unreadable("the line is not UTF-8: save the dataset as UTF-8") from None
+    if "\0" in text:
+        raise Unreadable("the line is binary or UTF-16: save the dataset as UTF-8")
+    return text
+
+
+def _parse(text: str) -> tuple[str, dict[str, Any], dict[str, Any] | None]:
+    """The columns as text and as values, and apart from them the result of an earlier run."""
+    try:
+        cells = json.loads(text)
+        if not isinstance(cells, dict):
+            raise Unreadable("the line is not a JSON object: a dataset has one object on each line")
+        if RESULT_COLUMN not in cells:
+            return text, cells, None
+        result = cells.pop(RESULT_COLUMN)
+        return rewrite(text, cells), cells, result if isinstance(result, dict) else None
     except RecursionError:
-        raise Unreadable("is nested too deeply") from None
-    except ValueError as error:
-        raise Unreadable(f"is not JSON ({error}): a dataset has one whole object on each line") from None
-    if not isinstance(cells, dict):
-        raise Unreadable("is not a JSON object: a dataset has one object on each line")
-    if RESULT_COLUMN in cells:
-        del cells[RESULT_COLUMN]
-        text = json.dumps(cells, ensure_ascii=False)
-    return text, cells
+        raise Unreadable("the line is nested too deeply") from None
+    except json.JSONDecodeError as error:
+        problem = f"{error.msg}, at character {error.pos + 1}"
+        raise Unreadable(f"the line is not JSON ({problem}): a dataset has one whole object on each line") from None
+    except ValueError:
+        raise Unreadable("the line holds a number with too many digits") from None
 
 
 def _id(value: object) -> str:
     if value is None:
         return ""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    # Ids are stored and shown, so they may hold only what every database and terminal can take.
     return text.encode(errors="backslashreplace").decode().replace("\0", "\\x00")
 
 
 def _document(cells: Mapping[str, Any], column: str) -> str:
-    match cells.get(column):
-        case str(text):
-            return _sound(text)
-        case dict(plan):
-            return _sound(json.dumps(plan, ensure_ascii=False, indent=2) + "\n")
-        case None if column not in cells:
-            present = ", ".join(map(repr, cells)) or "none"
-            raise Unreadable(f"the row has no column {column!r} (it has {present}): map one with document=COLUMN")
-        case _:
-            raise Unreadable(f"column {column!r} holds neither text nor a HostPlan object")
+    if column not in cells:
+        present = ", ".join(map(repr, cells)) or "none"
+        raise Unreadable(f"the row has no column {column!r} (it has {present}): map one with document=COLUMN")
+    if not isinstance(cells[column], str | dict):
+        raise Unreadable(f"column {column!r} holds neither text nor a HostPlan object")
+    return document_text(cells[column])
 
 
 def _query(cells: Mapping[str, Any], column: str) -> str:
-    match cells.get(column):
-        case None:
-            return ""
-        case str(text):
-            return _sound(text) if text.strip() else ""
-        case _:
-            raise Unreadable(f"column {column!r} does not hold text")
-
-
-def _sound(text: str) -> str:
-    """Text in a row meets the same conditions as a file."""
-    return decode(text.encode(errors="surrogatepass"))
+    query = cells.get(column) or ""
+    if not isinstance(query, str):
+        raise Unreadable(f"column {column!r} does not hold text")
+    try:
+        return sound_text(query) if query.strip() else ""
+    except Unreadable as error:
+        raise Unreadable(f"column {column!r}: {error}") from None
