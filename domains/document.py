@@ -1,0 +1,62 @@
+"""A document as text: its limits, its format and its version."""
+
+import hashlib
+import re
+from enum import StrEnum
+
+MAX_BYTES = 2_000_000
+MAX_DEPTH = 64
+BOM = "\ufeff"
+
+_OPENS_A_PLAN = re.compile(r"\ufeff?\s*+(?:(?:```|~~~)[^\n]*+\s*+)?(?:\[\s*+)?\{(?![{%])")
+
+
+class Unreadable(Exception):
+    """The input is no document, or is past a limit. The message names the cause."""
+
+
+class Format(StrEnum):
+    SPECDOC = "specdoc"
+    HOSTPLAN = "hostplan"
+
+
+def decode(data: bytes) -> str:
+    """The text of a saved document, with its byte-order mark and line ends kept."""
+    _require_size(len(data))
+    try:
+        text = data.decode()
+    except UnicodeDecodeError as error:
+        raise Unreadable(
+            f"not UTF-8 text (byte {error.start}): it is binary, or saved in another encoding. Save it as UTF-8."
+        ) from None
+    require_readable(text)
+    return text
+
+
+def require_readable(text: str) -> None:
+    try:
+        _require_size(len(text.encode()))
+    except UnicodeEncodeError as error:
+        raise Unreadable(f"not valid Unicode: character {error.start} is half of a surrogate pair.") from None
+    if "\0" in text:
+        raise Unreadable("binary data, not text: it holds a NUL byte. If it is UTF-16, save it as UTF-8.")
+    if not text.removeprefix(BOM).strip():
+        raise Unreadable("the document is empty.")
+
+
+def require_depth(depth: int, of: str) -> None:
+    if depth > MAX_DEPTH:
+        raise Unreadable(f"{of} nested more than {MAX_DEPTH} levels deep, which is the limit.")
+
+
+def format_of(text: str) -> Format:
+    return Format.HOSTPLAN if _OPENS_A_PLAN.match(text) else Format.SPECDOC
+
+
+def version(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _require_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise Unreadable(f"larger than {MAX_BYTES // 1_000_000} MB, which is the limit for a document.")

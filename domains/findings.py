@@ -1,0 +1,100 @@
+"""What a Judge says of a design."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from domains.source import Edit, Location
+
+
+class Domain(StrEnum):
+    TABLES = "tables"
+    DASHBOARDS = "dashboards"
+    WORKFLOWS = "workflows"
+    PERMISSIONS = "permissions"
+    FORMAT = "format"
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+
+
+class Sort(StrEnum):
+    """What sort of thing a finding can be about."""
+
+    TABLE = "table"
+    FIELD = "field"
+    VIEW = "view"
+    DASHBOARD = "dashboard"
+    CHART = "chart"
+    WORKFLOW = "workflow"
+    STEP = "step"
+    ROLE = "role"
+    GRANT = "grant"
+    REQUIREMENT = "requirement"
+    PASSAGE = "passage"
+    DOCUMENT = "document"
+
+
+OWNERS = {
+    Sort.FIELD: Sort.TABLE,
+    Sort.VIEW: Sort.TABLE,
+    Sort.CHART: Sort.DASHBOARD,
+    Sort.STEP: Sort.WORKFLOW,
+    Sort.GRANT: Sort.ROLE,
+}
+DOMAINS = {
+    Sort.TABLE: Domain.TABLES,
+    Sort.DASHBOARD: Domain.DASHBOARDS,
+    Sort.WORKFLOW: Domain.WORKFLOWS,
+    Sort.ROLE: Domain.PERMISSIONS,
+}
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Subject:
+    """An object by its names, which outlast line numbers: `Subject(Sort.FIELD, ("Deals", "Amount"))`.
+
+    A step is (workflow, step) however deep it stands, a case (workflow, branch, case), a passage its headings.
+    """
+
+    sort: Sort
+    path: tuple[str, ...] = ()
+
+    @property
+    def owner(self) -> "Subject":
+        """The table, dashboard, workflow or role that this is part of, or else itself."""
+        return Subject(OWNERS[self.sort], self.path[:1]) if self.sort in OWNERS else self
+
+    @property
+    def domain(self) -> Domain:
+        return DOMAINS.get(OWNERS.get(self.sort, self.sort), Domain.FORMAT)
+
+    def __str__(self) -> str:
+        return f"{self.sort} {' / '.join(self.path)}".rstrip()
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    rule: str
+    domain: Domain
+    severity: Severity
+    subject: Subject
+    location: Location
+    message: str
+    cause: Subject | None = None  # Another object that is at fault, or is missing: the field that a chart lacks.
+    mend: tuple[Edit, ...] = field(default=(), compare=False)  # The mechanical fix, if there is only one reading.
+
+    @property
+    def identity(self) -> tuple[str, Subject]:
+        return self.rule, self.subject
+
+    def as_json(self) -> dict[str, int | str]:
+        return {
+            "rule": self.rule,
+            "domain": self.domain.value,
+            "severity": self.severity.value,
+            "object": str(self.subject),
+            "message": self.message,
+            **self.location.as_json(),
+        }

@@ -1,0 +1,114 @@
+"""The tree of items that both readers produce: what a document says, before any name is resolved."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from domains.findings import Domain, Sort, Subject
+from domains.source import Edit, Location, Text
+
+CASES = ("case", "otherwise")
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One `key: value` of an item. A list is already split, and backticks are gone."""
+
+    key: str | None  # The standard English word, or None if the vocabulary has none for what was written.
+    written: Text
+    values: tuple[Text, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A table, dashboard, workflow or role, or one of their fields, views, charts, steps and grants."""
+
+    sort: Sort
+    name: Text
+    location: Location
+    type: str | None = None  # As for `Entry.key`. Tables, dashboards, workflows and roles have none.
+    written_type: Text = Text("")  # noqa: RUF009
+    entries: tuple[Entry, ...] = ()
+    children: tuple["Item", ...] = ()
+    loose: bool = False  # Not in the standard form: what it lacks may be unread rather than missing.
+
+    def entry(self, key: str) -> Entry | None:
+        for entry in self.entries:
+            if entry.key == key:
+                return entry
+        return None
+
+    def values(self, key: str) -> tuple[Text, ...]:
+        entry = self.entry(key)
+        return entry.values if entry else ()
+
+    def value(self, key: str) -> Text | None:
+        return next(iter(self.values(key)), None)
+
+
+@dataclass(frozen=True, slots=True)
+class Requirement:
+    id: str  # Its own, or else `R` and its position.
+    text: str  # As written, with its own id.
+    location: Location
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """Text that is neither an item nor a requirement."""
+
+    text: str
+    location: Location
+    headings: tuple[str, ...]
+    domain: Domain | None = None  # Of the section that it stands in.
+    owner: Subject | None = None  # The table, dashboard, workflow or role that it stands under.
+    unread: bool = True  # False for the overview and a role's duties, which the standard form writes as prose.
+
+    @property
+    def subject(self) -> Subject:
+        return Subject(Sort.PASSAGE, self.headings)
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """The place of one top-level item in a HostPlan's order of building."""
+
+    item: Item
+    pointer: str
+    id: str | None
+    depends_on: tuple[Text, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Defect:
+    """Something that a builder cannot read. `rule` names the format rule that reports it."""
+
+    rule: str
+    location: Location
+    message: str
+    mend: tuple[Edit, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    title: str = ""
+    requirements: tuple[Requirement, ...] = ()
+    items: tuple[Item, ...] = ()
+    passages: tuple[Passage, ...] = ()
+    tasks: tuple[Task, ...] = ()
+    defects: tuple[Defect, ...] = ()
+    unknown_words: tuple[str, ...] = ()  # Where a type or a heading should stand in unread text; once for each time.
+
+
+def subject_of(item: Item, parent: Subject | None = None) -> Subject:
+    if parent is None:
+        return Subject(item.sort, (item.name.text,))
+    return Subject(item.sort, (*(parent.path if item.type in CASES else parent.path[:1]), item.name.text))
+
+
+def walk(items: Iterable[Item], parent: Subject | None = None) -> Iterator[tuple[Subject, Item]]:
+    """Every item at any depth, in the order of the document."""
+    for item in items:
+        subject = subject_of(item, parent)
+        yield subject, item
+        if item.children:
+            yield from walk(item.children, subject)

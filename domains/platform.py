@@ -1,0 +1,220 @@
+"""What the platform can build, as data for rules, prompts and docs.
+
+The facts are those of the `base/v3` API, from its documents. Where they are unconfirmed or disagree, a fact is DOUBTFUL.
+"""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from domains.expressions.types import Kind
+from domains.findings import Sort
+from domains.terms import Operator
+
+
+class Support(Enum):
+    YES = "yes"
+    DOUBTFUL = "doubtful"
+    NO = "no"
+
+
+YES, DOUBTFUL, NO = Support.YES, Support.DOUBTFUL, Support.NO
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """The keys that one type of item takes, beside `note`."""
+
+    required: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class FieldType:
+    kind: Kind
+    shape: Shape = Shape()  # noqa: RUF009
+    computed: bool = False
+    many: bool = False  # Unless `multiple` says otherwise.
+    default: bool = False
+    primary: Support = NO
+    in_form: Support = NO
+    in_row_filter: Support = NO
+    watched: Support = YES
+
+
+_MULTIPLE = Shape(optional=("multiple",))
+_OPTIONS = Shape(("options",))
+
+FIELD_TYPES = {
+    "text": FieldType(Kind.TEXT, default=True, primary=YES, in_form=YES),
+    "phone": FieldType(Kind.TEXT, default=True, primary=YES, in_form=YES),
+    "email": FieldType(Kind.TEXT, default=True, primary=YES, in_form=DOUBTFUL),
+    "url": FieldType(Kind.TEXT, default=True, primary=YES, in_form=DOUBTFUL),
+    "barcode": FieldType(Kind.TEXT, default=True, primary=YES, in_form=DOUBTFUL),
+    "number": FieldType(Kind.NUMBER, default=True, primary=YES, in_form=YES, in_row_filter=DOUBTFUL),
+    "currency": FieldType(Kind.NUMBER, default=True, primary=YES, in_row_filter=DOUBTFUL),
+    "progress": FieldType(Kind.NUMBER, default=True, primary=YES, in_row_filter=DOUBTFUL),
+    "rating": FieldType(Kind.NUMBER, default=True, primary=YES, in_form=YES, in_row_filter=DOUBTFUL),
+    "date": FieldType(Kind.DATE, default=True, primary=YES, in_form=YES),
+    "checkbox": FieldType(Kind.BOOLEAN),
+    "attachment": FieldType(Kind.ATTACHMENT, in_form=YES),
+    "location": FieldType(Kind.LOCATION, primary=YES, in_form=YES),
+    "button": FieldType(Kind.UNKNOWN, watched=DOUBTFUL),
+    "auto number": FieldType(Kind.TEXT, computed=True, primary=YES, watched=DOUBTFUL),
+    "created time": FieldType(Kind.DATE, computed=True, primary=DOUBTFUL, watched=DOUBTFUL),
+    "modified time": FieldType(Kind.DATE, computed=True, primary=DOUBTFUL),
+    "created by": FieldType(Kind.USER, computed=True, in_row_filter=YES, watched=DOUBTFUL),
+    "modified by": FieldType(Kind.USER, computed=True, in_row_filter=DOUBTFUL),
+    "user": FieldType(Kind.USER, _MULTIPLE, many=True, default=True, in_form=YES, in_row_filter=YES),
+    "group": FieldType(Kind.GROUP, _MULTIPLE, many=True),
+    "single select": FieldType(Kind.OPTION, _OPTIONS, default=True, in_form=YES, in_row_filter=YES),
+    "multi select": FieldType(Kind.OPTION, _OPTIONS, many=True, default=True, in_form=YES, in_row_filter=YES),
+    "link": FieldType(Kind.RECORD, Shape(("table",), ("multiple",)), many=True),
+    "two-way link": FieldType(Kind.RECORD, Shape(("table", "reverse"), ("multiple",)), many=True),
+    "lookup": FieldType(
+        Kind.UNKNOWN, Shape(("from", "where"), ("aggregate",)), computed=True, primary=DOUBTFUL, in_row_filter=DOUBTFUL
+    ),
+    "formula": FieldType(Kind.UNKNOWN, Shape(("expression",)), computed=True, primary=YES, in_row_filter=DOUBTFUL),
+}
+DERIVED = ("formula", "lookup")
+STAMPS = ("created time", "modified time", "created by", "modified by")  # A role's field rules leave these out.
+TIMELINE_FIELDS = ("date", "created time")
+REMINDER_FIELDS = (*TIMELINE_FIELDS, *DERIVED)
+
+
+@dataclass(frozen=True, slots=True)
+class Aggregate:
+    takes: tuple[Kind, ...] = ()  # Empty for any.
+    gives: Kind | None = None  # None for the kind of the source.
+    many: bool = False
+
+
+AGGREGATES = {
+    "values": Aggregate(many=True),
+    "unique": Aggregate(many=True),
+    "count": Aggregate(gives=Kind.NUMBER),
+    "count unique": Aggregate(gives=Kind.NUMBER),
+    "sum": Aggregate((Kind.NUMBER,), Kind.NUMBER),
+    "average": Aggregate((Kind.NUMBER,), Kind.NUMBER),
+    "max": Aggregate((Kind.NUMBER, Kind.DATE)),
+    "min": Aggregate((Kind.NUMBER, Kind.DATE)),
+}
+
+VIEW_TYPES = {
+    "grid": Shape((), ("filter", "fields", "group", "sort")),
+    "kanban": Shape((), ("filter", "fields", "group", "sort", "cover")),
+    "gantt": Shape(("start", "end"), ("filter", "fields", "group", "sort", "title")),
+    "calendar": Shape(("start", "end"), ("filter", "fields", "title")),
+    "gallery": Shape((), ("filter", "fields", "sort", "cover")),
+    "form": Shape((), ("fields",)),
+}
+
+_GROUPED = "column bar line area pie ring combo scatter funnel radar ranking".split()  # noqa: SIM905
+CHART_TYPES = {
+    **dict.fromkeys((*_GROUPED, "word cloud"), Shape(("table", "measure", "group"), ("filter",))),
+    "number card": Shape(("table", "measure"), ("filter", "group")),
+    "text": Shape(("body",)),
+}
+ROLLUPS = ("SUM", "AVERAGE", "MAX", "MIN")
+
+TRIGGERS = {
+    "record added": Shape(("table",), ("where",)),
+    "record changed": Shape(("table", "watch"), ("where",)),
+    "record matches": Shape(("table", "where")),
+    "date reached": Shape(("table", "field", "time"), ("where",)),
+    "schedule": Shape(("time",)),
+    "button pressed": Shape(("table", "field")),
+}
+STEP_TYPES = TRIGGERS | {
+    "find records": Shape(("table", "where")),
+    "add record": Shape(("table", "set")),
+    "update records": Shape(("table", "set"), ("record", "where")),
+    "send message": Shape(("to", "body"), ("title",)),
+    "wait": Shape(("minutes",)),
+    "http request": Shape(("url",), ("method", "body")),
+    "generate text": Shape(("prompt",)),
+    "branch": Shape(),
+    "case": Shape(("where",)),
+    "otherwise": Shape(),
+    "loop": Shape(("over",)),
+}
+HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+OFFSETS = {  # How far before or after its date a reminder can fire.
+    "minute": (0, 5, 15, 30),
+    "hour": tuple(range(7)),
+    "day": tuple(range(8)),
+    "week": tuple(range(8)),
+    "month": tuple(range(8)),
+}
+WAIT_MINUTES = range(1, 121)
+
+_READING = ("records", "read rows", "read-only fields", "hidden fields")
+_EDITING = (*_READING, "edit rows", "create-only fields")
+GRANT_LEVELS = {
+    "manage": Shape((), _EDITING),
+    "edit": Shape((), _EDITING),
+    "read": Shape((), _READING),
+    "none": Shape(),
+}
+DASHBOARD_LEVELS = ("read", "none")
+
+SHAPES = {
+    Sort.FIELD: {
+        name: Shape(type.shape.required, (*type.shape.optional, "format", "entry", *["default"] * type.default))
+        for name, type in FIELD_TYPES.items()  # noqa: A001
+    },
+    Sort.VIEW: VIEW_TYPES,
+    Sort.CHART: CHART_TYPES,
+    Sort.STEP: STEP_TYPES,
+    Sort.GRANT: GRANT_LEVELS,
+}
+LIST_KEYS = frozenset(
+    {"options", "group", "sort", "fields", "measure", "watch", "to", "records"}
+    | {"read-only fields", "create-only fields", "hidden fields"}
+)
+
+_EQUALITY = frozenset({Operator.IS, Operator.IS_NOT})
+_MEMBERSHIP = frozenset({Operator.CONTAINS, Operator.LACKS})
+ORDERING = frozenset({Operator.ABOVE, Operator.AT_LEAST, Operator.BELOW, Operator.AT_MOST})
+PRESENCE = frozenset({Operator.EMPTY, Operator.FILLED})
+OPERATORS_BY_KIND = {  # Anywhere. Some places narrow these.
+    **dict.fromkeys((Kind.TEXT, Kind.OPTION, Kind.USER, Kind.GROUP, Kind.RECORD), _EQUALITY | _MEMBERSHIP | PRESENCE),
+    **dict.fromkeys((Kind.NUMBER, Kind.DATE), _EQUALITY | ORDERING | PRESENCE),
+    **dict.fromkeys((Kind.ATTACHMENT, Kind.LOCATION), PRESENCE),
+    Kind.BOOLEAN: _EQUALITY | PRESENCE,
+}
+VIEW_OPERATORS = {(Kind.DATE, Operator.AT_LEAST): NO}
+CHART_OPERATORS = {
+    **{(kind, operator): NO for kind in (Kind.OPTION, Kind.USER) for operator in _MEMBERSHIP},  # Not a multi select.
+    **{(Kind.BOOLEAN, operator): NO for operator in (Operator.IS_NOT, *PRESENCE)},
+    (Kind.DATE, Operator.IS_NOT): NO,
+    (Kind.DATE, Operator.AT_LEAST): DOUBTFUL,
+    (Kind.DATE, Operator.AT_MOST): DOUBTFUL,
+}
+ROW_OPERATORS = {(Kind.USER, operator): NO for operator in (Operator.IS_NOT, Operator.LACKS, *PRESENCE)}
+
+
+@dataclass(frozen=True, slots=True)
+class Limit:
+    most: int
+    doubtful_up_to: int = 0  # Where another source allows more.
+
+
+LIMITS = {
+    "fields in a table": Limit(300),
+    "formulas in a table": Limit(100),
+    "views in a table": Limit(200),
+    "views": Limit(200, doubtful_up_to=20_000),
+    "tables and dashboards": Limit(100),
+    "workflows": Limit(100),
+    "roles": Limit(30, doubtful_up_to=50),
+    "options": Limit(10_000),
+    "groups in a view": Limit(3),
+    "sort fields in a view": Limit(10),
+    "groups in a chart": Limit(2),
+    "groups in a ranking": Limit(1),
+    "measures in a ranking": Limit(1),
+    "cases in a branch": Limit(10),
+}
+NAME_LENGTHS = {Sort.TABLE: 100, Sort.FIELD: 1000, Sort.VIEW: 100}
+REFERENCE_LENGTH = 100  # A field with a longer name cannot be referred to.
+BANNED_IN_NAMES = {Sort.TABLE: "/\\?*:[]", Sort.VIEW: "[]"}

@@ -1,0 +1,1 @@
+"""Readers, which turn either format into the same tree of items."""

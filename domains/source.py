@@ -1,0 +1,76 @@
+"""Where things stand in a document, and the edits that a mechanical fix makes there."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Lines:
+    """A place in a SpecDoc. Lines count from 1, and both ends are included."""
+
+    line: int
+    end_line: int
+
+    def as_json(self) -> dict[str, int | str]:
+        return {"line": self.line, "end_line": self.end_line}
+
+
+@dataclass(frozen=True, slots=True)
+class Pointer:
+    """A place in a HostPlan, as a JSON pointer."""
+
+    pointer: str
+
+    def as_json(self) -> dict[str, int | str]:
+        return {"pointer": self.pointer}
+
+
+Location = Lines | Pointer
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """A piece of the author's text.
+
+    `offset` counts from the start of the JSON string at `pointer` or, with no pointer, of the document. It is None
+    where a reader reworded the text, which can then not be edited.
+    """
+
+    text: str
+    offset: int | None = None
+    pointer: str | None = None
+
+    def part(self, start: int, end: int | None = None) -> "Text":
+        return Text(self.text[start:end], None if self.offset is None else self.offset + start, self.pointer)
+
+    def strip(self) -> "Text":
+        start = len(self.text) - len(self.text.lstrip())
+        return self.part(start, start + len(self.text.strip()))
+
+    def inside(self, *pairs: str) -> "Text":
+        """Without the first of these pairs of marks, such as `[]`, that encloses the whole text."""
+        for opening, closing in (tuple(pair) for pair in pairs):
+            if self.text.startswith(opening) and self.text.find(closing, 1) == len(self.text) - 1:
+                return self.part(1, -1)
+        return self
+
+
+@dataclass(frozen=True, slots=True)
+class Replace:
+    old: Text
+    new: str
+
+
+@dataclass(frozen=True, slots=True)
+class Remove:
+    location: Location
+
+
+@dataclass(frozen=True, slots=True)
+class Append:
+    """Adds to the JSON array at `pointer`, which is made if it is missing."""
+
+    pointer: str
+    value: str
+
+
+Edit = Replace | Remove | Append

@@ -1,0 +1,173 @@
+"""Expressions with their names resolved and their values typed. Rules and the trial build both read these.
+
+Two terms are equal when they mean the same, however and wherever they were written.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import TYPE_CHECKING, Literal
+
+from domains.expressions.types import Type
+from domains.source import Text
+
+if TYPE_CHECKING:
+    from domains.design import Field
+
+
+@dataclass(frozen=True, slots=True)
+class _Typed:
+    source: Text = field(compare=False, repr=False)
+    type: Type = field(compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Constant(_Typed):
+    """Quoted text that is compared with a date, or written to one, is a datetime here."""
+
+    value: str | float | bool | datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Viewer(_Typed):
+    """`me`."""
+
+
+@dataclass(frozen=True, slots=True)
+class OwnRow(_Typed):
+    """The row that holds the formula or the lookup."""
+
+
+@dataclass(frozen=True, slots=True)
+class TestedRow(_Typed):
+    """The row that a condition is tested on."""
+
+    __test__ = False  # Not a test case, whatever pytest makes of the name.
+
+
+@dataclass(frozen=True, slots=True)
+class Current(_Typed):
+    """`CurrentValue`. Outside the functions that give it a meaning, `bound` is false."""
+
+    bound: bool
+
+
+@dataclass(frozen=True, slots=True)
+class AllRows(_Typed):
+    """`[T]`."""
+
+    table: str
+
+
+@dataclass(frozen=True, slots=True)
+class Output(_Typed):
+    """`{step}`, or `{step}.first` and its like: a record, a find's list of them, or text."""
+
+    step: str
+    part: Literal["first", "count", "user"] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Get(_Typed):
+    """A field of a record, or of each of a list of records."""
+
+    base: "Term"
+    field: "Field"
+
+
+@dataclass(frozen=True, slots=True)
+class Call(_Typed):
+    """A function by its key in FUNCTIONS, or an operator by its key in OPERATORS. A receiver is the first argument."""
+
+    name: str
+    arguments: tuple["Term", ...]
+    chained: bool = field(default=False, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Template(_Typed):
+    """Text with references in it."""
+
+    parts: tuple["Term", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Opaque(_Typed):
+    """What did not parse or resolve. The binder has said why, or the cause is reported elsewhere."""
+
+    text: str
+
+
+Term = Constant | Viewer | OwnRow | TestedRow | Current | AllRows | Output | Get | Call | Template | Opaque
+
+
+class Operator(StrEnum):
+    IS = "="
+    IS_NOT = "!="
+    ABOVE = ">"
+    AT_LEAST = ">="
+    BELOW = "<"
+    AT_MOST = "<="
+    CONTAINS = "contains"
+    LACKS = "does not contain"
+    EMPTY = "is empty"
+    FILLED = "is not empty"
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    source: Text = field(compare=False, repr=False)
+    left: Term
+    operator: Operator
+    right: Term | None  # None for the two operators that take no value.
+
+
+@dataclass(frozen=True, slots=True)
+class Junction:
+    """Two or more conditions. None of them is a junction with the same word."""
+
+    word: Literal["and", "or"]
+    parts: tuple["Condition", ...]
+
+
+Condition = Comparison | Junction | Opaque
+
+
+def comparisons(condition: Condition | None) -> Iterator[Comparison]:
+    if isinstance(condition, Comparison):
+        yield condition
+    elif isinstance(condition, Junction):
+        for part in condition.parts:
+            yield from comparisons(part)
+
+
+def inner(node: Term | Condition) -> tuple[Term | Condition, ...]:
+    match node:
+        case Get():
+            return (node.base,)
+        case Call():
+            return node.arguments
+        case Template() | Junction():
+            return node.parts
+        case Comparison():
+            return (node.left,) if node.right is None else (node.left, node.right)
+        case _:
+            return ()
+
+
+def descend(node: Term | Condition) -> Iterator[Term | Condition]:
+    """The node and all that is inside it, outermost first."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending.extend(reversed(inner(node)))
+
+
+def links_crossed(term: Term | None) -> int:
+    """1 for `{step}.[Link].[F]`, 0 for `{step}.[F]`."""
+    count = 0
+    while isinstance(term, Get) and isinstance(term.base, Get):
+        count, term = count + 1, term.base
+    return count
