@@ -15,7 +15,6 @@ from workers.models.limits import Counters, Gate, counters_at
 from workers.models.replies import failed, read_answer, read_error
 
 LARGEST_REPLY = 32_000_000
-BACKLOG_PATIENCE = 20  # times the endpoint's: nobody is waiting, and giving up would fail row after row
 LONE_FAILURES = 8
 
 
@@ -63,10 +62,9 @@ class _Provider:
             before_send()
             return self._send(request, with_schema, tokens)
 
-        patience = (self._endpoint.patience or 0) * (BACKLOG_PATIENCE if backlog and self.answered_at else 1)
         retrying = Retrying(
             retry=retry_if_exception(lambda error: isinstance(error, CallFailed) and error.failure.is_passing),
-            stop=_Patience(self, patience),
+            stop=_Patience(self, self._endpoint.patience or 0),
             wait=wait_random_exponential(multiplier=0.5, max=8),
             sleep=self._sleep,
             reraise=True,

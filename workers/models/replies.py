@@ -83,7 +83,7 @@ def read_answer(endpoint: Endpoint, body: bytes, estimated_input: int, seconds: 
     text = _text_of(choice.message or _Message())
     usage = _usage_of(completion.usage or _Usage(), endpoint, estimated_input, text)
     cut_off = choice.finish_reason in ("length", "content_filter", "error")
-    return Answer(_without_thinking(text), usage, cut_off, endpoint.model, round(seconds, 3))
+    return Answer(text, usage, cut_off, endpoint.model, round(seconds, 3))
 
 
 def read_error(endpoint: Endpoint, status: int, error: object, headers: Mapping[str, str]) -> CallFailed:
@@ -132,11 +132,6 @@ def _text_of(message: _Message) -> str:
     content = message.content or ""
     text = content if isinstance(content, str) else "".join(part.text for part in content)
     return text.encode(errors="replace").decode()  # half of a surrogate pair could not be stored
-
-
-def _without_thinking(text: str) -> str:
-    """Servers with no parser for a model's reasoning leave it in front of the answer."""
-    return text.partition("</think>")[2].lstrip() if text.lstrip().startswith("<think>") else text
 
 
 def _usage_of(usage: _Usage, endpoint: Endpoint, estimated_input: int, text: str) -> Usage:
