@@ -1,0 +1,69 @@
+"""The prompt files, with a team's overlay on top, rendered to text."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+from jinja2 import DictLoader, StrictUndefined, TemplateSyntaxError, meta
+from jinja2.sandbox import SandboxedEnvironment
+
+from domains import platform
+from domains.expressions.functions import FUNCTIONS
+
+_RUBRIC_ID = re.compile(r"^- `([a-z0-9-]+)`", re.MULTILINE)
+_FIELD_TYPES = platform.FIELD_TYPES.items()
+_FACTS = {
+    "platform": platform,
+    "functions": sorted(FUNCTIONS),
+    "computed": [name for name, facts in _FIELD_TYPES if facts.computed],
+    "never_primary": [name for name, facts in _FIELD_TYPES if facts.primary is platform.NO],
+    "row_filters": [name for name, facts in _FIELD_TYPES if facts.in_row_filter is not platform.NO],
+}
+
+
+def read_folder(folder: Path) -> dict[str, str]:
+    """The prompt files under a folder, by their path in it."""
+    paths = sorted(folder.rglob("*.md"))
+    return {path.relative_to(folder).as_posix(): path.read_text(encoding="utf-8-sig") for path in paths}
+
+
+@cache
+def built_in() -> Mapping[str, str]:
+    return read_folder(Path(__file__).parent / "texts")
+
+
+class Prompts:
+    """One team's prompts. Raises ValueError for an overlay that cannot stand in for the built-in files."""
+
+    def __init__(self, overlay: Mapping[str, str], requirements: Sequence[str], notes: Sequence[str]) -> None:
+        self.sources = {**built_in(), **overlay}
+        self.house_requirements = {f"H{number}": text for number, text in enumerate(requirements, 1)}
+        self._jinja = SandboxedEnvironment(
+            loader=DictLoader(self.sources), undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
+        )
+        self._jinja.globals.update(_FACTS, house_requirements=self.house_requirements, platform_notes=notes)
+        for name in overlay:
+            self._check_overlay(name)
+        self.system = self.render("system")
+        """What Judge, Fix and Verifier are all told first, so that every call of every document shares a prefix."""
+
+    def render(self, name: str, **values: object) -> str:
+        return self._jinja.get_template(f"{name}.md").render(values).strip()
+
+    def rubric(self, domain: str) -> list[str]:
+        """The ids that a finding of this domain's Judge may have."""
+        return _RUBRIC_ID.findall(self.sources[f"rubrics/{domain}.md"] + "\n" + self.sources["rubrics/every_domain.md"])
+
+    def _check_overlay(self, name: str) -> None:
+        if name not in built_in():
+            raise ValueError(f"{name} replaces no prompt. The prompts are {', '.join(built_in())}")
+        try:
+            syntax = self._jinja.parse(self.sources[name])
+            unknown = meta.find_undeclared_variables(syntax)
+        except TemplateSyntaxError as error:
+            raise ValueError(f"{name}, line {error.lineno}: {error.message}") from None
+        unknown -= meta.find_undeclared_variables(self._jinja.parse(built_in()[name]))
+        unknown |= {other for other in meta.find_referenced_templates(syntax) if other and other not in self.sources}
+        if unknown:
+            raise ValueError(f"{name} uses {', '.join(sorted(unknown))}, which this prompt is not given")

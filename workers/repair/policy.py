@@ -1,0 +1,162 @@
+"""The policy: every number of the loop, and all that a team makes its own."""
+
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, StringConstraints, ValidationError, model_validator
+
+from domains.findings import DOMAINS, Severity
+from domains.house import House, Waiver
+from domains.rules import RULES
+from domains.vocabulary import WORDS
+from prompts.templates import Prompts, read_folder
+from workers.models.endpoints import ModelPolicy
+
+Count = Annotated[int, Field(ge=0, strict=True)]
+Positive = Annotated[int, Field(ge=1, strict=True)]
+Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+_PROBLEMS = {
+    "extra_forbidden": "there is no such key",
+    "missing": "this key is missing",
+    "tuple_type": "write a list, in square brackets",
+    "model_type": "write a table of keys and values",
+}
+
+
+class BadPolicy(ValueError):
+    """The message names the key, and what is wrong with it."""
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class BallotPolicy(_Table):
+    votes: Positive = 3
+    need: Positive = 2
+    spoiled: Positive = 2
+    """This many spoiled answers to one question make the job fail."""
+
+    @model_validator(mode="after")
+    def _needs_a_majority(self) -> Self:
+        if not self.votes / 2 < self.need <= self.votes:
+            raise ValueError(f"need is {self.need}, and must be a majority of the {self.votes} votes")
+        return self
+
+
+class Budget(_Table):
+    regular_fallbacks: Count = 2
+    hard_fallbacks: Count = 3
+    release_fallbacks: Count = 1
+    rounds: Positive = 5
+    candidates: Positive = 3
+    findings_per_patch: Positive = 8
+    calls: Positive = 80
+    tokens: Positive = 2_000_000
+
+
+class TrialPolicy(_Table):
+    scenarios: StrictBool = True
+
+
+class WaiverPolicy(_Table):
+    rule: Words
+    object: Words | None = None
+    reason: str = ""
+
+
+class Policy(ModelPolicy):
+    """It is whole in itself, and names no file, so that a ledger's copy of it is enough for a replay."""
+
+    ballot: BallotPolicy = BallotPolicy()
+    budget: Budget = Budget()
+    trial: TrialPolicy = TrialPolicy()
+    words: dict[str, dict[str, tuple[Words, ...]]] = {}
+    severities: dict[str, Literal["error", "warning", "off"]] = {}
+    waivers: tuple[WaiverPolicy, ...] = ()
+    house_requirements: tuple[Words, ...] = ()
+    platform_notes: tuple[Words, ...] = ()
+    overlay: dict[str, str] = {}
+    """The texts of the prompt files in the folder that `prompts` names."""
+
+    @cached_property
+    def house(self) -> House:
+        severities = {rule: None if level == "off" else Severity(level) for rule, level in self.severities.items()}
+        return House(self.words, severities, tuple(Waiver(**waiver.model_dump()) for waiver in self.waivers))
+
+    @property
+    def prompts(self) -> Prompts:
+        return _prompts(tuple(self.overlay.items()), self.house_requirements, self.platform_notes)
+
+    def for_the_record(self) -> dict[str, Any]:
+        """All that decides a repair beside its models, whose endpoints may hold what is not for a ledger."""
+        return self.model_dump(mode="json", exclude=set(ModelPolicy.model_fields))
+
+    def with_waivers(self, waivers: Sequence[Mapping[str, Any]]) -> "Policy":
+        """Raises BadPolicy."""
+        return _validated({**self.model_dump(), "waivers": [*self.waivers, *waivers]}) if waivers else self
+
+    @model_validator(mode="after")
+    def _names_what_exists(self) -> Self:
+        for group, words in self.words.items():
+            _require_known("words", group, WORDS)
+            for word in words:
+                _require_known(f"words.{group}", word, WORDS[group])
+        for rule in self.severities:
+            _require_known("severities", rule, RULES)
+        rubrics = [rubric for domain in DOMAINS.values() for rubric in self.prompts.rubric(domain)]
+        for waiver in self.waivers:
+            _require_known("waivers", waiver.rule, [*RULES, *rubrics])
+        return self
+
+
+def load_policy(path: Path) -> Policy:
+    """Raises BadPolicy."""
+    try:
+        written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        if "prompts" in written:
+            written["overlay"] = _read_overlay(path.parent, written.pop("prompts"))
+        return _validated(written)
+    except OSError as error:
+        raise BadPolicy(f"{error.filename}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise BadPolicy(f"{path}: the policy and its prompts must be saved as UTF-8") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise BadPolicy(f"{path}: not TOML: {error}") from None
+    except BadPolicy as error:
+        raise BadPolicy(f"{path}: {error}") from None
+
+
+@lru_cache(maxsize=32)
+def _prompts(overlay: tuple[tuple[str, str], ...], requirements: tuple[str, ...], notes: tuple[str, ...]) -> Prompts:
+    return Prompts(dict(overlay), requirements, notes)
+
+
+def _read_overlay(beside: Path, folder: object) -> dict[str, str]:
+    if not isinstance(folder, str) or not (overlay := read_folder(beside / folder)):
+        raise BadPolicy(f"prompts: {folder!r} is not a folder of .md files (a path counts from the policy's folder)")
+    return overlay
+
+
+def _validated(written: Mapping[str, Any]) -> Policy:
+    try:
+        return Policy.model_validate(written)
+    except ValidationError as invalid:
+        raise BadPolicy("; ".join(map(_problem, invalid.errors()))) from None
+
+
+def _problem(error: Mapping[str, Any]) -> str:
+    key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in error["loc"])
+    problem: str = _PROBLEMS.get(error["type"], error["msg"].removeprefix("Value error, "))
+    return f"{key}: {problem}" if key else problem
+
+
+def _require_known(key: str, name: str, known: Iterable[str]) -> None:
+    if name not in known:
+        nearest = get_close_matches(name, list(known), cutoff=0.3)
+        raise ValueError(f"{key}: there is no {name!r}" + (f" (nearest: {', '.join(nearest)})" if nearest else ""))
