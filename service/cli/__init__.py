@@ -1,0 +1,56 @@
+"""The `judgefix` command. Only the module of the command that was asked for is imported, so that each starts fast."""
+
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from service.cli.terminal import Status, Stop, complain, describe
+
+# Each command is the function of its own name in a module of this package.
+COMMANDS = {
+    "repair": "repair",
+    "check": "check",
+    "verify": "verify",
+    "patch": "patch",
+    "convert": "convert",
+    "rules": "rules",
+    "serve": "serve",
+    "worker": "serve",
+}
+
+
+def main() -> None:
+    try:
+        _app(sys.argv[1:2])(prog_name="judgefix")
+    except (Stop, OSError) as error:
+        complain(describe(error))
+        sys.exit(Status.TROUBLE)
+
+
+def _app(first_word: list[str]) -> typer.Typer:
+    # Without rich's markup, help and usage errors show brackets and users' words as they are.
+    app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+    app.callback(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})(_judgefix)
+    for name in [word for word in first_word if word in COMMANDS] or COMMANDS:
+        app.command(name)(getattr(import_module(f"{__name__}.{COMMANDS[name]}"), name))
+    return app
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"judgefix {version('judgefix')}")
+        raise typer.Exit
+
+
+def _judgefix(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Judges a Lark Bitable design and repairs it.
+
+    Exit status: 0 all well; 1 errors found, unresolved, rejected, deferred or refused; 2 wrong usage, unreadable
+    input or an operational failure.
+    """

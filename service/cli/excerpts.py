@@ -1,0 +1,104 @@
+"""The line that a finding points at, with its culprit underlined, as a compiler shows it."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from jsonpointer import resolve_pointer
+from rich.cells import cell_len, chop_cells
+from rich.text import Text
+
+from domains.document import BOM
+from domains.json_text import line_of
+from service.cli.terminal import console, printable
+
+GUTTER = 7
+LONGEST_LINE = 400
+
+# A message begins with what is wrong, so the first thing that it quotes is the culprit.
+_QUOTED = re.compile(r'\[([^\[\]]+)\]|\{([^{}]+)\}|"([^"]+)"|`([^`]+)`')
+
+Place = Mapping[str, Any]
+"""A finding or an unread passage as JSON: it has `line` or `pointer`."""
+
+
+@dataclass(frozen=True)
+class Document:
+    source: str
+    text: str
+
+    def label(self, place: Place) -> str:
+        """`file:line`, which editors and terminals can jump to."""
+        return printable(f"{self.source}:{self.line_at(place)[0]}")
+
+    def line_at(self, place: Place) -> tuple[int, str]:
+        if "line" in place:
+            return place["line"], self._line(place["line"])
+        if isinstance(self._plan, json.JSONDecodeError):
+            return self._plan.lineno, self._line(self._plan.lineno)
+        number = line_of(self.text, place["pointer"])
+        line = self._line(number)
+        if place["pointer"] and (len(line) > LONGEST_LINE or line.endswith(("{", "["))):
+            # The line holds all of a minified plan, or only a bracket. The value says more.
+            value = resolve_pointer(self._plan, place["pointer"], None)
+            return number, line if value is None else json.dumps(value, ensure_ascii=False)
+        return number, line
+
+    def _line(self, number: int) -> str:
+        return self._lines[number - 1] if 0 < number <= len(self._lines) else ""
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return [line.rstrip() for line in self.text.removeprefix(BOM).split("\n")]
+
+    @cached_property
+    def _plan(self) -> Any:
+        try:
+            return json.loads(self.text.removeprefix(BOM))
+        except json.JSONDecodeError as error:
+            return error
+
+
+def excerpt(document: Document, finding: Place, style: str) -> Text:
+    number, line = document.line_at(finding)
+    start, end = _culprit(line, finding["message"])
+    before, culprit, after = _fitted(line, start, end)
+    underline = " " * cell_len(before) + "^" * cell_len(culprit)
+    return Text("\n").join([margin(str(number)) + before + culprit + after, margin("") + Text(underline, style)])
+
+
+def margin(label: str) -> Text:
+    return Text.assemble((f"{label:>{GUTTER}} | ", "blue"))
+
+
+def clipped(line: str) -> str:
+    """As much of a line as fits beside the margin."""
+    return "".join(_fitted(line, 0, len(line)))
+
+
+def _culprit(line: str, message: str) -> tuple[int, int]:
+    """Where the line holds what the message quotes first, if just once; otherwise all of the line."""
+    if quoted := _QUOTED.search(message):
+        for words in quoted[0], quoted[quoted.lastindex or 0]:
+            if line.count(words) == 1:
+                return line.index(words), line.index(words) + len(words)
+    return len(line) - len(line.lstrip()), len(line)
+
+
+def _fitted(line: str, start: int, end: int) -> tuple[str, str, str]:
+    """The line before, in and after a span, cut to the terminal's width: an underline cannot follow a wrapped line."""
+    room = max(console().width - GUTTER - 4, 20) if console().is_terminal else LONGEST_LINE
+    parts = line[max(start - room, 0) : start], line[start : min(end, start + room + 1)], line[end : end + room + 1]
+    before, culprit, after = (printable(part).replace("\t", "    ") for part in parts)
+    culprit = _cut(culprit, room)
+    before = _cut(before[::-1], max(room - cell_len(culprit + after), (room - cell_len(culprit)) // 2))[::-1]
+    return before, culprit, _cut(after, room - cell_len(before + culprit))
+
+
+def _cut(text: str, room: int) -> str:
+    if cell_len(text) <= room:
+        return text
+    return chop_cells(text, room - 1)[0] + "…" if room > 2 else "…"[:room]

@@ -1,0 +1,114 @@
+"""From the paths on the command line to documents. What cannot be read is a bad row, and stops nothing else."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from domains.document import BOM, MAX_BYTES, Unreadable, decode
+from domains.rows import BadRow, ColumnMap, Row, lines_of, read_rows
+from service.cli.terminal import Stop, counted, tell
+
+STDIN = "-"
+DOCUMENT_SUFFIXES = (".md", ".markdown", ".json")
+DATASET_SUFFIXES = (".jsonl", ".ndjson")
+
+
+@dataclass(frozen=True)
+class Input:
+    """A file that holds one document, or a dataset of many."""
+
+    source: str
+
+    @property
+    def path(self) -> Path:
+        return Path(self.source)
+
+    @property
+    def is_dataset(self) -> bool:
+        return self.source.lower().endswith(DATASET_SUFFIXES)
+
+    def rows(self, names: ColumnMap, query: str = "") -> Iterator[Row | BadRow]:
+        try:
+            if self.is_dataset:
+                yield from _dataset_rows(self.path, names, query)
+            else:
+                yield Row(self.source, decode(_bytes_of(self.source)), query)
+        except (Unreadable, OSError) as error:
+            yield BadRow(self.source, _cause(error))
+
+
+def inputs_at(paths: Iterable[str]) -> list[Input]:
+    """Each path once, with each folder replaced by the documents in it."""
+    sources = (source for path in paths for source in _sources_at(path))
+    return [Input(source) for source in dict.fromkeys(sources)]
+
+
+def read_document(source: str) -> str:
+    """The one document of a command that cannot go on without it."""
+    if Input(source).is_dataset:
+        raise Stop(f"{source}: this command takes one document, not a dataset")
+    with blaming(source):
+        return decode(_bytes_of(source))
+
+
+def read_text(source: str) -> str:
+    """A file beside the document, such as a model's reply. Unlike a document, it may be empty."""
+    with blaming(source):
+        data = _bytes_of(source)
+        return decode(data) if data.removeprefix(BOM.encode()).strip() else ""
+
+
+@contextmanager
+def blaming(source: str) -> Iterator[None]:
+    """Stops the command, naming this file, if the block finds it unreadable."""
+    try:
+        yield
+    except (Unreadable, OSError) as error:
+        raise Stop(f"{source}: {_cause(error)}") from None
+
+
+def _sources_at(path: str) -> list[str]:
+    if path == STDIN or not path or not Path(path).is_dir():
+        return [path]
+    try:
+        entries = sorted(entry for entry in Path(path).iterdir() if not entry.name.startswith("."))
+    except OSError:
+        return [path]
+    if folders := sum(entry.is_dir() for entry in entries):
+        tell(f"{path}: {counted(folders, 'folder')} inside it not entered")
+    names = [entry.name for entry in entries if entry.suffix.lower() in DOCUMENT_SUFFIXES and not entry.is_dir()]
+    # A folder with no documents stands for itself, so that reading it reports that.
+    return [f"{path.rstrip('/')}/{name}" for name in names] or [path]
+
+
+def _dataset_rows(path: Path, names: ColumnMap, query: str) -> Iterator[Row | BadRow]:
+    with path.open("rb") as file:
+        rows = read_rows(lines_of(file), names, query)
+        if (first := next(rows, None)) is None:
+            raise Unreadable("the dataset is empty")
+        yield first
+        yield from rows
+
+
+def _bytes_of(source: str) -> bytes:
+    if source == STDIN:
+        return _standard_input()
+    with Path(source).open("rb") as file:
+        return file.read(MAX_BYTES + 1)
+
+
+@cache
+def _standard_input() -> bytes:
+    return sys.stdin.buffer.read(MAX_BYTES + 1)
+
+
+def _cause(error: Unreadable | OSError) -> str:
+    match error:
+        case IsADirectoryError():
+            return "this is a folder, with no .md or .json document to read"
+        case OSError(strerror=str(cause)):
+            return cause
+    return str(error)

@@ -1,0 +1,59 @@
+"""The arguments and options that several commands share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from domains.house import DEFAULT_HOUSE, House
+from domains.rows import ColumnMap, column_map
+from service.cli.terminal import Stop, stopping_on
+
+if TYPE_CHECKING:
+    from workers.repair.policy import Policy
+
+DEFAULT_POLICY = "default"
+
+
+class Output(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+# Paths stay strings, because a result's `source` is the path exactly as it was given.
+PathsArgument = Annotated[
+    list[str],
+    typer.Argument(metavar="PATH", help="A .md or .json file, a folder of them, a .jsonl dataset, or - for stdin."),
+]
+DocumentArgument = Annotated[
+    str, typer.Argument(metavar="DOCUMENT", help="A SpecDoc or a HostPlan, or - for standard input.")
+]
+FormatOption = Annotated[Output, typer.Option("--format", help="A report for people, or one JSON object a line.")]
+PolicyOption = Annotated[Path | None, typer.Option("--policy", metavar="FILE", help="The policy, a TOML file.")]
+QueryOption = Annotated[
+    str, typer.Option("--query", metavar="TEXT", help="The user's original request, for documents that bring none.")
+]
+MapOption = Annotated[
+    list[str] | None,
+    typer.Option("--map", metavar="KEY=COLUMN", help="The dataset's name for document, query or id. Repeatable."),
+]
+
+
+def policy_at(path: Path | None) -> "Policy":
+    from workers.repair.policy import BadPolicy, Policy, load_policy
+
+    with stopping_on(BadPolicy):
+        return load_policy(path) if path else Policy()
+
+
+def house_at(path: Path | None) -> House:
+    """The policy's part that rules need. With no policy, pydantic is never imported."""
+    return policy_at(path).house if path else DEFAULT_HOUSE
+
+
+def columns_named(pairs: list[str] | None) -> ColumnMap:
+    try:
+        return column_map(pairs or [])
+    except ValueError as error:
+        raise Stop(f"--map: {error}") from None

@@ -1,0 +1,60 @@
+"""`judgefix serve` and `judgefix worker`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from service.cli.options import DEFAULT_POLICY, PolicyOption, policy_at
+from service.cli.terminal import Stop, stopping_on
+
+if TYPE_CHECKING:
+    from workers.repair.policy import Policy
+
+NamedPolicyOption = Annotated[
+    list[str] | None,
+    typer.Option("--named-policy", metavar="NAME=FILE", help="A policy that requests may ask for by name. Repeatable."),
+]
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="Any but loopback needs JUDGEFIX_API_KEYS.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
+    policy: PolicyOption = None,
+    named_policy: NamedPolicyOption = None,
+) -> None:
+    """Run the REST API and its pages.
+
+    Jobs run on threads of this process or, with JUDGEFIX_REDIS_URL, in `judgefix worker` processes.
+    """
+    from service.api import serving
+    from workers.jobs.records import Unavailable
+    from workers.models.endpoints import Misconfigured
+
+    with stopping_on(serving.CannotServe, Misconfigured, Unavailable):
+        serving.serve(host, port, _policies(policy, named_policy or []))
+
+
+def worker(policy: PolicyOption = None, named_policy: NamedPolicyOption = None) -> None:
+    """Run jobs from the queue at JUDGEFIX_REDIS_URL.
+
+    Give it the same policies and model settings as whatever submits the jobs.
+    """
+    from workers.jobs.facade import work
+    from workers.jobs.records import Unavailable
+    from workers.models.endpoints import Misconfigured
+
+    with stopping_on(Misconfigured, Unavailable):
+        work(_policies(policy, named_policy or []))
+
+
+def _policies(default: Path | None, pairs: list[str]) -> dict[str, "Policy"]:
+    policies = {DEFAULT_POLICY: policy_at(default)}
+    for pair in pairs:
+        name, _, file = pair.partition("=")
+        if not name or not file:
+            raise Stop(f"--named-policy: write {pair!r} as NAME=FILE")
+        if name in policies:
+            raise Stop(f"--named-policy: there is already a policy named {name!r}")
+        policies[name] = policy_at(Path(file))
+    return policies
