@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from domains.document import BOM
+
 _PADDING = re.compile(r"[\s,:\ufeff]*")
 _DECODER = json.JSONDecoder()
 
@@ -120,7 +122,7 @@ class _Writer:
             indent=indent[1] if indent else "",
             space=" " if '": ' in text else "",
             expanded=not re.search(r'": ?[\[{] ?["{]|[\[{] ?"[^"\n]*":', text),
-            escaped=text.removeprefix("\ufeff").isascii() and "\\u" in text,
+            escaped=text.removeprefix(BOM).isascii() and "\\u" in text,
         )
 
     def write(self, old: _Node, value: Any, margin: str) -> str:

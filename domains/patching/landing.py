@@ -1,0 +1,41 @@
+"""From a model's reply to the next version of the document."""
+
+from domains.document import BOM, MAX_DEPTH, Format, Unreadable, format_of, require_readable
+from domains.patching.json_patch import land_operations, operations
+from domains.patching.outcomes import Landed, Reason, Refusal, Refused
+from domains.patching.reply import without_thoughts, written_hunks
+from domains.patching.unified_diff import land_diff
+
+
+def land(document: str, reply: str) -> Landed | Refused:
+    reply = without_thoughts(reply.removeprefix(BOM))
+    if not reply.strip():
+        return Refused(Reason.NO_PATCH, "The reply is empty.")
+    try:
+        _require_readable(reply, "The reply")
+        text = _patched(document, reply)
+        _require_readable(text, "The result")
+    except Refusal as refusal:
+        return refusal.refused
+    except RecursionError:
+        return Refused(Reason.PAST_LIMITS, f"The JSON is nested more than {MAX_DEPTH} levels deep, which is the limit.")
+    if text == document:
+        return Refused(Reason.NO_CHANGE, "The patch leaves the document as it is.")
+    return Landed(text)
+
+
+def _patched(document: str, reply: str) -> str:
+    if hunks := written_hunks(reply):
+        return land_diff(document, hunks)
+    if format_of(document) is Format.SPECDOC:
+        raise Refusal(Reason.NO_PATCH, "The reply holds no unified diff.")
+    if patch := operations(reply):
+        return land_operations(document, patch)
+    raise Refusal(Reason.NO_PATCH, "The reply holds no JSON Patch.")
+
+
+def _require_readable(text: str, what: str) -> None:
+    try:
+        require_readable(text)
+    except Unreadable as error:
+        raise Refusal(Reason.PAST_LIMITS, f"{what} cannot be read: {error}") from error

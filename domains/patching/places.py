@@ -1,0 +1,135 @@
+"""Where in a document some lines stand. Only their text and their section count, never a line number."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate, islice, pairwise
+
+from domains.patching.outcomes import Line
+from domains.patching.spelling import folded
+
+_HEADING = re.compile(r" {0,3}(#{1,6})\s(.*)")
+_DECORATION = re.compile(r"^[#*]*(?:[\d.]+[., ]|[一二三四五六七八九十]+[.,])?|\*\*$")
+_PLACES_SHOWN = 3
+_AROUND = 3
+
+
+class Lines:
+    """A document's lines, indexed for search. Positions count from 0."""
+
+    def __init__(self, lines: Sequence[str]) -> None:
+        self.lines = lines
+        self._folded = {line: folded(line) for line in set(lines)}
+        self._known = set(self._folded.values())
+
+    def has(self, line: str) -> bool:
+        return folded(line) in self._known
+
+    def section(self, name: str) -> list[range]:
+        """The lines under each heading of that name. Of a path, `Tables > Deals`, the last name counts."""
+        return self._sections.get(title(name)) or self._sections.get(title(name.rpartition(" > ")[2]), [])
+
+    def places(self, wanted: Sequence[str], within: Sequence[range]) -> list[int]:
+        """Where the first non-blank line of `wanted` stands, for the first few places that reach into `within`.
+
+        Each spelling forgives more than the one before, and is tried only if that one finds nothing.
+        """
+        blanks = next(at for at, line in enumerate(wanted) if folded(line))
+        for spelling, lead in self._spellings(blanks):
+            if found := list(islice(_distinct(spelling.find(wanted, within)), _PLACES_SHOWN)):
+                return [place + lead for place in found]
+        return []
+
+    def nearest(self, line: str, within: Sequence[range]) -> tuple[Line, ...]:
+        """The lines around the one most like `line`. They are for the next attempt to copy, never to land on."""
+        wanted = set(pairwise(folded(line)))
+
+        def likeness(text: str) -> float:
+            pairs = set(pairwise(self._folded[text]))
+            return len(pairs & wanted) / (len(pairs) + len(wanted) - len(pairs & wanted) + 1)
+
+        positions = {self.lines[at]: at for span in reversed(within) for at in reversed(span)}
+        best = positions[max(reversed(positions), key=likeness)]
+        return self.shown(range(max(best - _AROUND, 0), min(best + _AROUND + 1, len(self.lines))))
+
+    def heading_above(self, position: int) -> int:
+        return next((at for at in range(position, -1, -1) if _HEADING.match(self.lines[at])), position)
+
+    def shown(self, positions: Iterable[int]) -> tuple[Line, ...]:
+        return tuple(Line(at + 1, self.lines[at]) for at in sorted(set(positions)))
+
+    def _spellings(self, blanks: int) -> Iterator[tuple["_Spelling", int]]:
+        yield self._exact, blanks
+        yield self._forgiving, blanks
+        yield self._without_blanks, 0
+
+    @cached_property
+    def _exact(self) -> "_Spelling":
+        return _Spelling(self.lines, str.rstrip)
+
+    @cached_property
+    def _forgiving(self) -> "_Spelling":
+        return _Spelling(self.lines, self._fold)
+
+    @cached_property
+    def _without_blanks(self) -> "_Spelling":
+        return _Spelling(self.lines, lambda line: self._fold(line) or None)
+
+    def _fold(self, line: str) -> str:
+        return self._folded.get(line) or folded(line)
+
+    @cached_property
+    def _sections(self) -> dict[str, list[range]]:
+        sections: defaultdict[str, list[range]] = defaultdict(list)
+        unclosed: list[tuple[int, str, int]] = []
+        for level, name, at in [*self._headings(), (0, "", len(self.lines))]:
+            while unclosed and unclosed[-1][0] >= level:
+                _, closed, start = unclosed.pop()
+                sections[closed].append(range(start, at))
+            unclosed.append((level, name, at))
+        return dict(sections)
+
+    def _headings(self) -> Iterator[tuple[int, str, int]]:
+        in_code = False
+        for at, line in enumerate(self.lines):
+            # A fence on the first line wraps the whole document, and hides nothing from a patch.
+            if at and line.startswith(("```", "~~~")):
+                in_code = not in_code
+            elif not in_code and (heading := _HEADING.match(line)):
+                yield len(heading[1]), title(heading[2]), at
+
+
+def title(heading: str) -> str:
+    """A heading without its level, its number or its letter case."""
+    return _DECORATION.sub("", folded(heading)).casefold()
+
+
+class _Spelling:
+    """The document as one string of respelled lines, since `str.find` takes linear time whatever repeats."""
+
+    def __init__(self, lines: Sequence[str], respell: Callable[[str], str | None]) -> None:
+        self._respell = respell
+        kept = {at: text for at, line in enumerate(lines) if (text := respell(line)) is not None}
+        self._positions = list(kept)
+        self._offsets = [0, *accumulate(len(text) + 1 for text in kept.values())]
+        self._text = "\n".join(["", *kept.values(), ""])
+
+    def find(self, wanted: Sequence[str], within: Sequence[range]) -> Iterator[int]:
+        texts = [text for text in map(self._respell, wanted) if text is not None]
+        needle = "\n".join(["", *texts, ""])
+        for span in within:
+            first, last = bisect_left(self._positions, span.start), bisect_left(self._positions, span.stop)
+            start = self._offsets[max(first - len(texts) + 1, 0)]
+            stop = self._offsets[min(last + len(texts) - 1, len(self._positions))] + 1
+            while (start := self._text.find(needle, start, stop) + 1) > 0:
+                yield self._positions[bisect_left(self._offsets, start - 1)]
+
+
+def _distinct(places: Iterable[int]) -> Iterator[int]:
+    seen = set()
+    for place in places:
+        if place not in seen:
+            seen.add(place)
+            yield place

@@ -1,0 +1,122 @@
+"""Finding the hunks in a reply, among its prose, fences and headers."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from domains.patching.outcomes import Reason, Refusal, shortened
+
+_FENCE = re.compile(r"(?P<margin> *)(?P<mark>`{3,}|~{3,}) *(?P<language>[\w-]*)[^`]*")
+_HEADER = re.compile(
+    r"@@+(?: *-\w+(?:,(?P<old>\w+))? +\+\w+(?:,(?P<new>\w+))?)?(?: *(?:\.\.\.|…))?(?: *@@+)?(?P<section>.*)"
+)
+_FILE_HEADER = re.compile(r"diff --git |index \w+\.\.\w+|Index: |\*\*\* (?:Begin Patch|Update File)")
+_CLOSER = re.compile(r"\*\*\* End (?:Patch|of File)|</(?:diff|patch)>")
+_THOUGHTS = re.compile(r"\s*<think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)", re.DOTALL)
+CHANGE = re.compile(r"\+(?![ +])|\+ *[-|#]|-(?:[^\s-]|- )")
+"""A line that can only be a change. `- text` and `+ text` may be bullets in prose."""
+
+
+@dataclass(slots=True)
+class WrittenHunk:
+    """A hunk as it was written. Its counts are those that its header claims, old and new."""
+
+    section: str = ""
+    counts: tuple[int, int] | None = None
+    fenced: bool = False
+    lines: list[str] = field(default_factory=list)
+
+    def counted(self) -> tuple[int, int]:
+        marks = [line[:1] for line in self.lines if not line.startswith("\\ ")]
+        return len(marks) - marks.count("+"), len(marks) - marks.count("-")
+
+
+def without_thoughts(reply: str) -> str:
+    """Some servers put a model's reasoning, with the drafts in it, before its answer."""
+    thoughts = _THOUGHTS.match(reply)
+    return reply[thoughts.end() :] if thoughts else reply
+
+
+def written_hunks(reply: str) -> list[WrittenHunk]:
+    """Every hunk in the reply. Refuses one that was cut off, or has changes outside any hunk."""
+    found: list[WrittenHunk] = []
+    stray: list[str] = []
+    for language, lines in _blocks(reply.replace("\r\n", "\n").removesuffix("\n").split("\n")):
+        for part in _parts(lines, language):
+            if isinstance(part, WrittenHunk):
+                found.append(part)
+            elif CHANGE.match(part):
+                stray.append(part)
+    if _stops_short(reply, found):
+        raise Refusal(Reason.CUT_OFF, "The reply stops inside the patch. Send it whole, in smaller hunks.")
+    found = [hunk for hunk in found if any(line.strip() for line in hunk.lines)]
+    if found and stray:
+        raise Refusal(Reason.MALFORMED, f"A change stands outside any hunk: {shortened(stray[0])!r}.")
+    return found
+
+
+def _blocks(lines: list[str]) -> Iterator[tuple[str | None, list[str]]]:
+    """Runs of lines, each with the language of the fence around it, or None outside fences."""
+    opening: re.Match[str] | None = None
+    block: list[str] = []
+    in_hunk = False
+    for line in lines:
+        fence = _FENCE.fullmatch(line)
+        if opening is None:
+            # In a bare hunk, a fence after a space is a context line.
+            if fence and not (in_hunk and fence["margin"]):
+                yield None, block
+                opening, block, in_hunk = fence, [], False
+            else:
+                in_hunk = in_hunk or line.startswith("@@")
+                block.append(line)
+        elif fence and fence["mark"].startswith(opening["mark"]) and fence["margin"] <= opening["margin"]:
+            yield opening["language"], block
+            opening, block = None, []
+        else:
+            block.append(line.removeprefix(opening["margin"]))
+    if opening and (opening["language"] in ("diff", "patch") or any(line.startswith("@@") for line in lines)):
+        raise Refusal(Reason.CUT_OFF, "The reply stops inside a code fence. Send the patch whole, in smaller hunks.")
+    yield None, block
+
+
+def _parts(lines: list[str], language: str | None) -> Iterator[WrittenHunk | str]:
+    """The hunks of one block, and the lines outside them."""
+    fenced = language is not None
+    hunk = WrittenHunk(fenced=True) if language in ("diff", "patch") else None
+    for previous, line, following in zip(["", *lines], lines, [*lines[1:], ""], strict=False):
+        header = _HEADER.match(line)
+        names_files = (previous[:4], line[:4]) == ("--- ", "+++ ") or (line[:4], following[:4]) == ("--- ", "+++ ")
+        if not (header or names_files or _FILE_HEADER.match(line) or _CLOSER.match(line)):
+            if hunk:
+                hunk.lines.append(line)
+            else:
+                yield line
+            continue
+        if hunk:
+            yield hunk
+        if header:
+            outer = hunk.section if hunk and not hunk.lines else ""
+            hunk = WrittenHunk(header["section"].strip("@ \t") or outer, _counts(header), fenced)
+        else:
+            hunk = None if _CLOSER.match(line) else WrittenHunk(fenced=fenced)
+    if hunk:
+        yield hunk
+
+
+def _counts(header: re.Match[str]) -> tuple[int, int] | None:
+    old, new = header["old"] or "", header["new"] or ""
+    return (int(old[:9]), int(new[:9])) if (old + new).isdecimal() and old and new else None
+
+
+def _stops_short(reply: str, found: list[WrittenHunk]) -> bool:
+    if "*** Begin Patch" in reply:
+        return reply.rfind("*** End Patch") < reply.rfind("*** Begin Patch")
+    if not found or found[-1].fenced:
+        return False
+    last = found[-1]
+    if not last.lines:
+        return True
+    # Counts are often wrong, so alone they prove nothing. With a last line that never ends, they do.
+    unfinished = not reply.endswith("\n") and last.lines[-1].startswith(("+", "-")) and reply.endswith(last.lines[-1])
+    return unfinished and last.counts is not None and last.counted()[1] < last.counts[1]

@@ -1,0 +1,166 @@
+"""Landing a unified diff."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from unidiff.patch import Hunk
+
+from domains.document import BOM
+from domains.patching.hunks import hunk_of
+from domains.patching.outcomes import MAX_EDITS, Reason, Refusal, shortened
+from domains.patching.places import Lines, title
+from domains.patching.reply import WrittenHunk
+from domains.patching.spelling import folded
+
+
+class _Edit(NamedTuple):
+    """The lines from `start` up to `stop` give way to `lines`."""
+
+    start: int
+    stop: int
+    lines: tuple[str, ...]
+
+
+class _Row(NamedTuple):
+    """A line of a hunk, at its position in the document."""
+
+    mark: str
+    text: str
+    position: int
+
+
+def land_diff(text: str, written: Sequence[WrittenHunk]) -> str:
+    if len(written) > MAX_EDITS:
+        raise Refusal(Reason.PAST_LIMITS, f"The diff has {len(written)} hunks, and the limit is {MAX_EDITS}.")
+    body = text.removeprefix(BOM)
+    ended = body.endswith("\n")
+    raw = body.removesuffix("\n").split("\n")
+    document = Lines([line.removesuffix("\r") for line in raw])
+    hunks = [hunk_of(hunk, document.has) for hunk in written]
+    edits = {
+        edit
+        for number, hunk in enumerate(hunks, 1)
+        if hunk.added or hunk.removed
+        for edit in _edits(_rows(hunk, _place(hunk, number, document), document), document)
+    }
+    # Each line keeps its own ending; a new one takes the commonest.
+    carriage = "\r" if 2 * body.count("\r\n") > body.count("\n") else ""
+    if not ended:
+        raw[-1] += carriage
+    lines = _edited(raw, _in_order(edits, document), carriage)
+    result = "".join(line + "\n" for line in lines)
+    return text.removesuffix(body) + (result if ended else result.removesuffix("\n").removesuffix(carriage))
+
+
+def _place(hunk: Hunk, number: int, document: Lines) -> int:
+    """The position of the hunk's first line that is not blank."""
+    wanted = [line.value[:-1] for line in hunk.source_lines()]
+    anchors = [line for line in wanted if folded(line)]
+    if not anchors:
+        raise Refusal(Reason.AMBIGUOUS, f"Hunk {number} has no context. Copy the lines around the change into it.")
+    within = _scope(hunk, number, document)
+    places = document.places(wanted, within)
+    if len(places) > 1:
+        raise Refusal(
+            Reason.AMBIGUOUS,
+            f"Hunk {number} fits more than one place. Give more context, or name its heading after the @@.",
+            document.shown([*places, *map(document.heading_above, places)]),
+        )
+    if places:
+        return places[0]
+    missing = next((line for line in anchors if not document.has(line)), None)
+    where = f"under {shortened(hunk.section_header)!r}" if document.section(hunk.section_header) else "in the document"
+    fault = f"The line {shortened(missing)!r} is not" if missing else "Its lines do not stand together, in that order,"
+    nearest = document.nearest(missing or max(anchors, key=len), within)
+    raise Refusal(Reason.NOT_FOUND, f"Hunk {number}: {fault} {where}. Copy the lines exactly.", nearest)
+
+
+def _scope(hunk: Hunk, number: int, document: Lines) -> list[range]:
+    """The section that the hunk's header names. Other text there, such as git puts, says nothing."""
+    name = hunk.section_header
+    if name and (section := document.section(name)):
+        return section
+    if name.startswith("#") and not any(title(line.value) == title(name) for line in hunk.target_lines()):
+        nearest = document.nearest(name, [range(len(document.lines))])
+        raise Refusal(Reason.NOT_FOUND, f"Hunk {number} names {shortened(name)!r}, which is no heading.", nearest)
+    return [range(len(document.lines))]
+
+
+def _rows(hunk: Hunk, place: int, document: Lines) -> list[_Row]:
+    """Walks the hunk and the document together. They agree, except perhaps in their blank lines."""
+
+    def is_blank(position: int) -> bool:
+        return 0 <= position < len(document.lines) and not folded(document.lines[position])
+
+    at = place
+    for line in hunk.source_lines():
+        if folded(line.value) or not is_blank(at - 1):
+            break
+        at -= 1
+    rows = []
+    for line in hunk:
+        text = line.value[:-1]
+        if line.is_added:
+            rows.append(_Row("+", text, at))
+        elif folded(text) or is_blank(at):
+            while folded(text) and is_blank(at):
+                rows.append(_Row(" ", "", at))
+                at += 1
+            rows.append(_Row(line.line_type, text, at))
+            at += 1
+    return rows
+
+
+def _edits(rows: Sequence[_Row], document: Lines) -> Iterator[_Edit]:
+    margins = _margins(rows, document)
+    for is_context, group in groupby(rows, key=lambda row: row.mark == " "):
+        if is_context:
+            continue
+        run = list(group)
+        start, stop = run[0].position, run[-1].position + (run[-1].mark == "-")
+        # A line that is removed and added back alike keeps the document's spelling, not the model's.
+        kept = {row.text: document.lines[row.position] for row in run if row.mark == "-"}
+        added = [kept.get(row.text) or _indented(row.text, margins) for row in run if row.mark == "+"]
+        is_there = start == stop and added == document.lines[start : start + len(added)] and any(added)
+        if added != document.lines[start:stop] and not is_there:
+            yield _Edit(start, stop, tuple(added))
+
+
+def _margins(rows: Sequence[_Row], document: Lines) -> dict[str, str]:
+    """What each indentation in the hunk is in the document, where its old lines leave no doubt."""
+    seen: defaultdict[str, set[str]] = defaultdict(set)
+    for row in rows:
+        if row.mark != "+" and folded(row.text):
+            written, real = _margin(row.text), _margin(document.lines[row.position])
+            # Context that is short of spaces may only have lost its mark.
+            seen[written].add(real if row.mark == "-" or len(real) < len(written) else written)
+    return {written: reals.pop() for written, reals in seen.items() if len(reals) == 1}
+
+
+def _margin(line: str) -> str:
+    return line.removesuffix(line.lstrip())
+
+
+def _indented(line: str, margins: dict[str, str]) -> str:
+    margin = _margin(line)
+    return margins.get(margin, margin) + line.lstrip() if line.strip() else line
+
+
+def _in_order(edits: set[_Edit], document: Lines) -> list[_Edit]:
+    ordered = sorted(edits)
+    for first, second in pairwise(ordered):
+        if second.start < first.stop or (first.start, first.stop) == (second.start, second.stop):
+            nearest = document.shown([min(second.start, len(document.lines) - 1)])
+            raise Refusal(Reason.OVERLAPPING, "Two hunks change the same place. Merge them into one.", nearest)
+    return ordered
+
+
+def _edited(lines: Sequence[str], edits: Sequence[_Edit], carriage: str) -> Iterator[str]:
+    at = 0
+    for edit in edits:
+        yield from lines[at : edit.start]
+        yield from (line + carriage for line in edit.lines)
+        at = edit.stop
+    yield from lines[at:]
