@@ -5,13 +5,15 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
+from io import StringIO
 from typing import IO, Any
 
-from domains.document import Unreadable, decode
+from domains.document import MAX_BYTES, Unreadable, require_readable
 from domains.json_text import rewrite
 
 RESULT_COLUMN = "judgefix"
 MAX_ROW_BYTES = 16_000_000
+NOT_KEPT = '{"raw": null}'
 
 # JSON allows these in a string, but some readers end a line at them, terminals obey them, or UTF-8 cannot hold them.
 _NEEDS_ESCAPE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -42,7 +44,8 @@ class BadRow:
     id: str
     error: str
     columns: str = "{}"
-    """A line that is no JSON object is kept as text in the column `raw`. One that is no text at all is not kept."""
+    """A line that is no JSON object is kept as text in the column `raw`, or else is `NOT_KEPT`."""
+    result: Mapping[str, Any] | None = None
 
 
 def column_map(pairs: Iterable[str]) -> ColumnMap:
@@ -75,12 +78,19 @@ def document_text(document: str | Mapping[str, Any]) -> str:
     """A document that came inside JSON, as text or as a HostPlan object. Raises Unreadable."""
     if isinstance(document, str):
         return sound_text(document)
-    return sound_text(json.dumps(document, ensure_ascii=False, indent=2) + "\n")
+    text = StringIO()
+    for piece in json.JSONEncoder(ensure_ascii=False, indent=2).iterencode(document):
+        text.write(piece)
+        # Indenting a deep object multiplies its size, so stop as soon as it is too large.
+        if text.tell() > MAX_BYTES:
+            break
+    return sound_text(text.getvalue() + "\n")
 
 
 def sound_text(text: str) -> str:
     """The text, if it meets the conditions that a file must. Raises Unreadable."""
-    return decode(text.encode(errors="surrogatepass"))
+    require_readable(text)
+    return text
 
 
 def json_line(value: Mapping[str, Any]) -> bytes:
@@ -101,11 +111,11 @@ def _encoded(json_text: str) -> bytes:
 
 def _read_row(line: bytes, number: str, names: ColumnMap, query: str) -> Row | BadRow:
     if len(line) > MAX_ROW_BYTES:
-        return BadRow(number, f"the line is longer than the limit of {MAX_ROW_BYTES // 1_000_000} MB")
+        return BadRow(number, f"the line is longer than the limit of {MAX_ROW_BYTES // 1_000_000} MB", NOT_KEPT)
     try:
         text = _text_of(line)
     except Unreadable as error:
-        return BadRow(number, str(error))
+        return BadRow(number, str(error), NOT_KEPT)
     try:
         columns, cells, result = _parse(text)
     except Unreadable as error:
@@ -113,8 +123,10 @@ def _read_row(line: bytes, number: str, names: ColumnMap, query: str) -> Row | B
     row_id = _id(cells.get(names.id)) or number
     try:
         return Row(row_id, _document(cells, names.document), _query(cells, names.query) or query, columns, result)
+    except RecursionError:
+        return BadRow(row_id, "the document is nested too deeply", columns, result)
     except Unreadable as error:
-        return BadRow(row_id, str(error), columns)
+        return BadRow(row_id, str(error), columns, result)
 
 
 def _text_of(line: bytes) -> str:
