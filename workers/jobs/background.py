@@ -1,0 +1,142 @@
+"""The background threads of a process: one moves tickets on, one sweeps, and in a worker one listens to the queue."""
+
+import os
+import socket
+import threading
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from enum import Enum, auto
+from typing import TYPE_CHECKING
+
+from workers.jobs.logs import logger
+from workers.jobs.records import Unavailable
+from workers.jobs.settings import Settings
+from workers.jobs.setups import Setups
+from workers.jobs.slots import Slots
+from workers.jobs.store import batches, leases, tickets
+from workers.jobs.store.database import Database
+
+if TYPE_CHECKING:
+    from workers.jobs.queue import Queues
+
+_POLL_SECONDS = 0.5
+_FEED_GAP_SECONDS = 0.1
+
+log = logger(__name__)
+
+
+class Part(Enum):
+    """What a process is there for."""
+
+    SERVICE = auto()
+    COMMAND = auto()
+    WORKER = auto()
+
+
+class Background:
+    """With no Redis, the jobs run on this process's own threads. With it, only a worker runs any."""
+
+    def __init__(self, database: Database, setups: Setups, settings: Settings, part: Part) -> None:
+        self._database = database
+        self._settings = settings
+        self._part = part
+        self._wake = threading.Event()
+        self._stopping = threading.Event()
+        self._stopped = threading.Event()
+        name = f"{socket.gethostname()}:{os.getpid()}:{uuid.uuid4().hex[:8]}"
+        self._slots = Slots(database, setups, settings, name, on_free=self.wake)
+        self.queues = _connect(settings.redis_url) if settings.redis_url else None
+        self.holder = name if part is Part.COMMAND and not self.queues else None
+        """A command runs its own batches and no others: nobody asked it to pay for those."""
+
+    def wake(self) -> None:
+        self._wake.set()
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        self._take_over_from_the_dead()
+        _start(_repeat, self._dispatch, self._stopping, self._wait_for_work)
+        # Until the very end, so that leases outlast a graceful stop.
+        _start(_repeat, self._sweep, self._stopped, lambda: self._stopped.wait(self._settings.lease_seconds / 5))
+        if self.queues and self._part is Part.WORKER:
+            _start(self.queues.consume, self._slots, self._stopping)
+        try:
+            yield
+        finally:
+            self._stop()
+
+    def _dispatch(self) -> None:
+        if self.queues:
+            self.queues.offer(self._database.read(tickets.due, self.queues.window, None))
+            self._stopping.wait(_FEED_GAP_SECONDS)
+        elif free := self._slots.free():
+            due = self._database.read(tickets.due, free, self.holder)[:free]
+            # Tickets for a job that has just started give no lease, and others may be waiting behind them.
+            if 0 < self._slots.take(due) < len(due):
+                self.wake()
+
+    def _wait_for_work(self) -> None:
+        self._wake.wait(_POLL_SECONDS)
+        self._wake.clear()
+
+    def _sweep(self) -> None:
+        # Our own first: after a pause of the store or of this process they look as dead as any.
+        self._slots.renew()
+        for job_id in self._database.write(leases.expire):
+            log.warning("lease expired", job=job_id)
+        for batch_id in self._database.read(batches.half_there):
+            self._database.write(batches.erase_page, batch_id)
+
+    def _take_over_from_the_dead(self) -> None:
+        """No need to wait for the leases of a process on this machine that is gone."""
+        if dead := [holder for holder in self._database.read(leases.holders) if _is_dead(holder)]:
+            self._database.write(leases.expire, dead)
+            for batch_id in self._database.read(batches.held_by, dead):
+                self._database.write(batches.forget, batch_id)
+
+    def _stop(self) -> None:
+        self._stopping.set()
+        self.wake()
+        try:
+            self._slots.stop(grace=0 if self._part is Part.COMMAND else self._settings.grace_seconds)
+        except Unavailable as error:
+            log.warning("leases left to expire", reason=str(error))
+        finally:
+            self._stopped.set()
+
+
+def _connect(redis_url: str) -> "Queues":
+    from workers.jobs.queue import Queues  # rq and redis are slow to import, and a laptop needs neither
+
+    return Queues(redis_url)
+
+
+def _start(target: Callable[..., None], *args: object) -> None:
+    threading.Thread(target=target, args=args, daemon=True).start()
+
+
+def _repeat(step: Callable[[], None], until: threading.Event, wait: Callable[[], object]) -> None:
+    """Nothing may end these threads, or the process would live on and do no work. An outage is logged once."""
+    trouble = None
+    while not until.is_set():
+        try:
+            step()
+            trouble = None
+        except Unavailable as error:
+            if trouble != str(error):
+                log.warning("waiting", reason=(trouble := str(error)))
+        except Exception:
+            log.exception("background step failed")
+        wait()
+
+
+def _is_dead(holder: str) -> bool:
+    host, pid, _ = holder.rsplit(":", 2)
+    if host != socket.gethostname() or os.name != "posix":
+        return False
+    try:
+        os.kill(int(pid), 0)
+    except OSError as error:
+        return isinstance(error, ProcessLookupError)
+    return False

@@ -1,0 +1,174 @@
+"""One attempt at one job, under a lease. The embedded threads and the RQ worker both come here."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
+
+from sqlalchemy import Connection
+from tenacity import Retrying, retry_if_exception_type, stop_when_event_set, wait_random
+
+from workers.jobs.logs import logger
+from workers.jobs.records import Invalid, Unavailable
+from workers.jobs.setups import Setups
+from workers.jobs.store import leases
+from workers.jobs.store.database import Database
+from workers.jobs.store.leases import Lease, LeaseLost, Work
+from workers.models.calls import Answer, Request
+from workers.models.ledger import Decided, Entry, spent
+from workers.repair.loop import repair
+from workers.repair.result import Cause, Outcome, Result
+
+if TYPE_CHECKING:
+    from workers.models.client import Client
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+MOST_CRASHES = 4
+"""In a row, with no new answer between them."""
+MOST_SETBACKS = 3
+"""How often a batch's job goes back in line because the provider was down or throttling."""
+REST_SECONDS = 3
+
+log = logger(__name__)
+
+
+class Halted(Exception):
+    """No more calls are to be sent: the job was cancelled, its batch is paused, or the process is stopping."""
+
+
+def run_job(database: Database, setups: Setups, lease: Lease, halt: threading.Event) -> None:
+    """End the job, or hand it back. If neither can be done, its lease runs out and the sweep does that."""
+    job_log = log.bind(job=lease.job_id, batch=lease.batch_id)
+    store = _Patient(database, halt)
+    started = time.monotonic()
+    try:
+        work = store.read(leases.load, lease.job_id)
+        job_log.info("job started", recorded=len(work.entries), crashes=lease.crashes)
+        ledger = _Ledger(store, lease, work.entries, halt)
+        try:
+            result, reusable = _repair(setups, lease, work, ledger)
+        except Halted:
+            store.write(leases.release, [lease])
+            job_log.info("job halted")
+            return
+        ledger.save()
+        if not _held_back(store, lease, result):
+            store.write(leases.finish, lease, result, reusable=reusable)
+            seconds = round(time.monotonic() - started, 3)
+            job_log.info(
+                "job done", outcome=result.outcome, cause=result.cause, calls=result.usage.calls, seconds=seconds
+            )
+    except LeaseLost:
+        job_log.warning("lease lost")
+    except Exception:
+        job_log.exception("job abandoned")
+
+
+def _repair(setups: Setups, lease: Lease, work: Work, ledger: "_Ledger") -> tuple[Result, bool]:
+    """The result, and whether it may be given again for the same submission."""
+
+    def failed(cause: Cause, message: str) -> tuple[Result, bool]:
+        return Result(Outcome.FAILED, cause, message, work.document, spent(ledger.entries())), True
+
+    if lease.crashes >= MOST_CRASHES:
+        return failed(Cause.WORKER_DIED, f"{lease.crashes} workers in a row died or froze while they had this job.")
+    try:
+        setup = setups.of(work.policy, work.waivers)
+        client = setups.client(work.policy.name)
+        model = _Model(client, ledger, lease.backlog) if client else None
+        result = repair(work.document, work.query, setup.policy, model, ledger)
+    except Invalid as error:
+        return failed(Cause.POLICY_DIFFERS, str(error))
+    except (Halted, LeaseLost, Unavailable):
+        raise
+    except Exception as error:
+        log.exception("repair raised", job=lease.job_id)
+        return failed(Cause.INTERNAL_ERROR, f"A fault in judgefix ({type(error).__name__}) ended job {lease.job_id}.")
+    as_accepted = setup.job(work.document, work.query).identity == lease.identity
+    if not as_accepted:
+        log.warning("models, prompts or rules differ from those that the job was accepted under", job=lease.job_id)
+    return result, as_accepted
+
+
+def _held_back(store: "_Patient", lease: Lease, result: Result) -> bool:
+    """When the provider fails, a backlog waits or pauses, where a single document would end as failed."""
+    failure = result.failure
+    if failure is None or (batch := store.read(leases.paying_batch, lease)) is None:
+        return False
+    if batch.attended and not lease.backlog:
+        return False
+    # A provider that has never answered is more likely a wrong address than an outage, and someone is there to see.
+    if failure.stops_every_call or (failure.is_passing and batch.attended and not batch.calls):
+        if store.write(leases.pause, lease, result.message):
+            log.error("batch paused", job=lease.job_id, batch=lease.batch_id, reason=result.message)
+        return True
+    if failure.is_passing and lease.setbacks < MOST_SETBACKS:
+        store.write(leases.set_back, lease, result.message, REST_SECONDS)
+        log.warning("job set back", job=lease.job_id, batch=lease.batch_id, reason=result.message)
+        return True
+    return False
+
+
+class _Patient:
+    """The store, for a job that has answers in hand: it waits out an outage, unless it is halted."""
+
+    def __init__(self, database: Database, halt: threading.Event) -> None:
+        self._database = database
+        self._retrying = Retrying(
+            retry=retry_if_exception_type(Unavailable),
+            stop=stop_when_event_set(halt),
+            wait=wait_random(0.5, 2),
+            reraise=True,
+        )
+
+    def read(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        return self._retrying(lambda: self._database.read(work, *args, **kwargs))
+
+    def write(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+        return self._retrying(lambda: self._database.write(work, *args, **kwargs))
+
+
+class _Ledger:
+    """A job's ledger in the store. Decisions cost nothing to make again, so they wait and are written together."""
+
+    def __init__(self, store: _Patient, lease: Lease, entries: Sequence[Entry], halt: threading.Event) -> None:
+        self._store = store
+        self._lease = lease
+        self._halt = halt
+        self._entries = list(entries)
+        self._saved = len(entries)
+        self._saving = threading.Lock()
+
+    def entries(self) -> Sequence[Entry]:
+        return tuple(self._entries)
+
+    def append(self, entry: Entry) -> None:
+        self._entries.append(entry)
+        if not isinstance(entry, Decided):
+            self.save()
+
+    def save(self) -> None:
+        with self._saving:
+            if new := self._entries[self._saved :]:
+                if not self._store.write(leases.append, self._lease, self._saved, new):
+                    self._halt.set()
+                self._saved += len(new)
+
+    def require_go_ahead(self) -> None:
+        if self._halt.is_set():
+            raise Halted
+
+
+@dataclass(frozen=True)
+class _Model:
+    client: "Client"
+    ledger: _Ledger
+    backlog: bool
+
+    def ask(self, request: Request) -> Answer:
+        self.ledger.save()  # so that whoever watches the job sees how far it has come
+        self.ledger.require_go_ahead()
+        return self.client.ask(request, backlog=self.backlog, before_send=self.ledger.require_go_ahead)

@@ -1,0 +1,99 @@
+"""Taking work in: equal documents share a job, and an idempotency key gives back what it was first used for."""
+
+import json
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from sqlalchemy import Connection, Select, case, delete, exists, insert, select, update
+
+from workers.jobs.records import Conflict, Json, Status
+from workers.jobs.store.database import Now, upsert
+from workers.jobs.store.schema import idempotency_keys, inputs, jobs, policies, requests, results
+from workers.models.calls import digest
+from workers.repair.result import Outcome
+
+RETRIED = (Outcome.FAILED, Outcome.CANCELLED)
+
+
+@dataclass(frozen=True)
+class StoredPolicy:
+    name: str
+    json: str
+
+    @property
+    def id(self) -> str:
+        return digest([self.name, self.json])
+
+
+@dataclass(frozen=True)
+class NewJob:
+    identity: str
+    document: str
+    query: str
+    waivers: Sequence[Json] = ()
+
+
+@dataclass(frozen=True)
+class Key:
+    """An idempotency key, and a hash of what was sent with it."""
+
+    text: str
+    fingerprint: str
+
+
+def add_jobs(db: Connection, owner: str, policy: StoredPolicy, new: Sequence[NewJob]) -> dict[str, str]:
+    """The id of each identity's job. One that exists is locked, so that it is not finished or deleted unseen."""
+    distinct = {job.identity: job for job in new}
+    if not distinct:
+        return {}
+    # In one order for all, so that two batches with the same documents do not deadlock.
+    offered = {identity: uuid.uuid4().hex for identity in sorted(distinct)}
+    adding = upsert(db, jobs).values(owner=owner, status=Status.QUEUED, created_at=Now())
+    adding = adding.on_conflict_do_update(index_elements=["owner", "identity"], set_={"owner": jobs.c.owner})
+    rows = [{"id": job_id, "identity": identity} for identity, job_id in offered.items()]
+    ids = {job.identity: job.id for job in db.execute(adding.returning(jobs.c.identity, jobs.c.id), rows)}
+    texts = [
+        {"job_id": ids[identity], "document": job.document, "query": job.query, "waivers": json.dumps(job.waivers)}
+        for identity, job in distinct.items()
+        if ids[identity] == offered[identity]
+    ]
+    if texts:
+        db.execute(
+            upsert(db, policies).values(id=policy.id, name=policy.name, json=policy.json).on_conflict_do_nothing()
+        )
+        db.execute(insert(inputs).values(policy_id=policy.id), texts)
+    return ids
+
+
+def reopen(db: Connection, job_ids: Select[str] | Sequence[str]) -> None:
+    """Make those that failed or were cancelled ready to go on from their ledgers. They still need tickets."""
+    stopped = update(jobs).where(jobs.c.id.in_(job_ids), jobs.c.outcome.in_(RETRIED))
+    crashes = case((jobs.c.outcome == Outcome.CANCELLED, jobs.c.crashes), else_=0)
+    afresh = {"outcome": None, "cause": None, "finished_at": None, "crashes": crashes, "setbacks": 0}
+    db.execute(stopped.values(status=Status.QUEUED, **afresh))
+    unfinished = select(jobs.c.id).where(jobs.c.id.in_(job_ids), jobs.c.status != Status.DONE)
+    db.execute(delete(results).where(results.c.job_id.in_(unfinished)))
+
+
+def recall(db: Connection, owner: str, key: Key) -> str | None:
+    """The id of the request or the batch that this key was used for."""
+    used = db.execute(select(idempotency_keys).filter_by(owner=owner, key_hash=digest(key.text))).first()
+    if used and used.fingerprint != key.fingerprint:
+        raise Conflict("This idempotency key was used for a different request. Give each request a key of its own.")
+    return (used.request_id or used.batch_id) if used else None
+
+
+def remember(db: Connection, owner: str, key: Key, column: Literal["request_id", "batch_id"], new_id: str) -> str:
+    """Use the key for this id, unless it is in use. Returns the id that it stands for."""
+    values = {"owner": owner, "key_hash": digest(key.text), "fingerprint": key.fingerprint, column: new_id}
+    db.execute(upsert(db, idempotency_keys).values(values).on_conflict_do_nothing())
+    return recall(db, owner, key) or new_id
+
+
+def drop_unwanted(db: Connection, job_ids: Sequence[str]) -> None:
+    """Erase those of the jobs that no request names any more, with their documents, results and ledgers."""
+    # Locked first, so that a request which is being added for one of them is seen.
+    db.execute(select(jobs.c.id).where(jobs.c.id.in_(job_ids)).with_for_update())
+    db.execute(delete(jobs).where(jobs.c.id.in_(job_ids), ~exists().where(requests.c.job_id == jobs.c.id)))

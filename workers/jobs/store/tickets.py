@@ -1,0 +1,80 @@
+"""The line: which jobs may start now, and in what order.
+
+The queries use scalar subqueries where a join would read better. A planner may turn a join around, and scan a whole
+backlog for every job, when its statistics date from before the backlog came.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, exists, func, select
+
+from workers.jobs.records import Status
+from workers.jobs.store.database import Now
+from workers.jobs.store.schema import batches, jobs, tickets
+
+SUSPECT_AFTER = 2
+"""Crashes. A dying worker takes all its jobs with it, so suspects run one at a time and only the guilty one goes on."""
+
+_others = jobs.alias("others")
+_a_suspect_runs = exists().where(_others.c.status == Status.RUNNING, _others.c.crashes >= SUSPECT_AFTER)
+
+JOB_MAY_START = (jobs.c.status == Status.QUEUED) & ((jobs.c.crashes < SUSPECT_AFTER) | ~_a_suspect_runs)
+BATCH_IS_BLOCKED = batches.c.trouble.is_not(None) & batches.c.try_again_at.is_(None)
+BATCH_IS_SPENT = batches.c.max_cost.is_not(None) & (batches.c.cost >= batches.c.max_cost)
+BATCH_IS_PAUSED = BATCH_IS_BLOCKED | BATCH_IS_SPENT
+BATCH_MAY_RUN = ~BATCH_IS_PAUSED & (func.coalesce(batches.c.try_again_at, 0) <= Now())
+
+
+@dataclass(frozen=True)
+class Ticket:
+    job_id: str
+    batch_id: str | None
+    backlog: bool
+    """Whether it gives way to single documents. A batch of one row is a single document too."""
+
+
+def due(db: Connection, limit: int, holder: str | None) -> list[Ticket]:
+    """Up to `limit` from the head of each line. Single documents come first, and batches share what is left evenly.
+
+    A holder is given its own batches and nothing else, and nobody else is given those.
+    """
+    ranked = [] if holder else [(0, Ticket(job_id, None, backlog=False)) for job_id in _head(db, None, limit)]
+    waiting = select(tickets.c.id).where(tickets.c.batch_id == batches.c.id).limit(1).scalar_subquery().is_not(None)
+    open_batches = select(batches).where(batches.c.holder == holder, BATCH_MAY_RUN, waiting)
+    for batch in db.execute(open_batches.order_by(batches.c.created_at)).all():
+        running = running_in(db, batch.id)
+        room = int(max(0, min(limit, _at_once(batch) - running)))
+        for rank, job_id in enumerate(_head(db, batch.id, room), running):
+            ranked.append((rank, Ticket(job_id, batch.id, backlog=batch.total > 1)))
+    return [ticket for _, ticket in sorted(ranked, key=lambda pair: (pair[1].backlog, pair[0]))]
+
+
+def in_line(batch_id: str | None) -> ColumnElement[bool]:
+    """Whether a job has a ticket in this line."""
+    mine = select(tickets.c.id).where(tickets.c.job_id == jobs.c.id, tickets.c.batch_id == batch_id)
+    return mine.limit(1).scalar_subquery().is_not(None)
+
+
+def running_in(db: Connection, batch_id: str) -> int:
+    return db.execute(select(func.count()).where(jobs.c.status == Status.RUNNING, in_line(batch_id))).scalar_one()
+
+
+def _head(db: Connection, batch_id: str | None, limit: int) -> Sequence[str]:
+    may_start = select(JOB_MAY_START).where(jobs.c.id == tickets.c.job_id).scalar_subquery()
+    head = select(tickets.c.job_id).where(tickets.c.batch_id == batch_id, may_start).order_by(tickets.c.id)
+    return db.scalars(head.limit(limit)).all()
+
+
+def _at_once(batch: Row[*tuple[Any, ...]]) -> float:
+    """How many of a batch's jobs may run at the same time."""
+    if batch.trouble:
+        # One job at a time finds out whether the provider is back.
+        return 1
+    if batch.max_cost is None:
+        return math.inf
+    # No more than the rest of the money is expected to pay for, and few until that is known.
+    affordable = (batch.max_cost - batch.cost) * batch.finished_jobs / batch.cost if batch.cost else math.inf
+    return float(max(1, min(affordable, 4 * batch.finished_jobs)))
