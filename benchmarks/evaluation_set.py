@@ -15,7 +15,7 @@ BASES = sorted({edit.base for edit in catalogue()})
 
 def evaluation_set() -> list[dict[str, Any]]:
     """Shuffled, so that its first rows are a fair sample."""
-    dice = random.Random(0)
+    dice = random.Random(1)
     cases = list(_cases(dice))
     dice.shuffle(cases)
     return [row(number, *case) for number, case in enumerate(cases, start=1)]

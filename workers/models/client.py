@@ -10,7 +10,7 @@ import openai
 from tenacity import RetryCallState, Retrying, retry_if_exception, wait_random_exponential
 
 from workers.models.calls import SAMPLE_HEADER, Answer, CallFailed, Failure, Request, estimate_tokens
-from workers.models.endpoints import Endpoint, Lineup
+from workers.models.endpoints import OPENAI_KEY, Endpoint, Lineup
 from workers.models.limits import Counters, Gate, counters_at
 from workers.models.replies import failed, read_answer, read_error
 
@@ -47,6 +47,7 @@ class _Provider:
             timeout=httpx2.Timeout(endpoint.timeout, connect=min(endpoint.timeout or 10, 10)),
             max_retries=0,
         )
+        self._headers = _own_headers(self._openai, endpoint)
         self._closed = threading.Event()
         self._takes_schemas = True
         self.answered_at = 0.0
@@ -104,9 +105,10 @@ class _Provider:
     def _post(self, body: dict[str, Any], sample: int) -> bytes:
         # The library's errors hold the provider's words as they came, so they are kept out of tracebacks.
         deadline = time.monotonic() + (self._endpoint.timeout or 0)
+        headers = self._headers | {SAMPLE_HEADER: str(sample)}
         try:
             with self._openai.chat.completions.with_streaming_response.create(
-                model=self._endpoint.model, messages=[], extra_body=body, extra_headers={SAMPLE_HEADER: str(sample)}
+                model=self._endpoint.model, messages=[], extra_body=body, extra_headers=headers
             ) as response:
                 return _read_by(deadline, response)
         except openai.APIStatusError as error:
@@ -138,6 +140,14 @@ class _Patience:
         self._failed_at.append(now)
         silence = now - max(self._failed_at[0], answered_at)
         return silence >= self._seconds or self._lone_failures >= LONE_FAILURES
+
+
+def _own_headers(client: openai.OpenAI, endpoint: Endpoint) -> dict[str, str | openai.Omit]:
+    """openai makes headers of OPENAI_CUSTOM_HEADERS and the like, which are as little for others as its key is."""
+    if endpoint.key_variable == OPENAI_KEY:
+        return {}
+    ambient = client.default_headers.keys() - {"Accept", "Content-Type", "User-Agent"}
+    return {**dict.fromkeys(ambient, openai.omit), **client.auth_headers}
 
 
 def _body(endpoint: Endpoint, request: Request, with_schema: bool) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from workers.models.calls import Role, digest
 
 DEFAULT = "default"
+OPENAI_KEY = "OPENAI_API_KEY"
 
 Price = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
@@ -106,10 +107,10 @@ class _Settings(BaseSettings):
 
 def lineup_of(policy: ModelPolicy) -> Lineup | None:
     """The endpoint of each role, or None when no model is named: a key alone sends no document anywhere."""
+    if not os.environ.get("JUDGEFIX_MODEL", "").strip() and not any(each.model for each in policy.endpoints.values()):
+        return None
     settings = _read_settings()
     named = {name: _filled(endpoint, settings) for name, endpoint in ({DEFAULT: Endpoint()} | policy.endpoints).items()}
-    if not any(endpoint.model for endpoint in named.values()):
-        return None
     lineup = {role: named[policy.roles.get(role, DEFAULT)] for role in Role}
     if Role.HARD not in policy.roles:
         lineup[Role.HARD] = _for_hard_cases(lineup[Role.FIX], settings)
@@ -137,7 +138,7 @@ def _read_settings() -> _Settings:
 
 def _filled(endpoint: Endpoint, settings: _Settings) -> Endpoint:
     # OPENAI_API_KEY belongs to OPENAI_BASE_URL. Another provider gets it only where the policy says so.
-    ambient_key = None if endpoint.url else "OPENAI_API_KEY"
+    ambient_key = None if endpoint.url else OPENAI_KEY
     return endpoint.model_copy(
         update={
             "url": endpoint.url or settings.openai_base_url,

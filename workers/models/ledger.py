@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Protocol
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from domains.rows import json_line
 from workers.models.calls import Answer, Model, Request, Role, Usage
 
 
@@ -152,7 +153,7 @@ class BadLedger(Exception):
 
 def to_line(entry: Entry) -> str:
     """One line of JSON Lines, without its end."""
-    return _ENTRY.dump_json(entry).decode()
+    return json_line(_ENTRY.dump_python(entry, mode="json")).decode().removesuffix("\n")
 
 
 def from_lines(lines: Iterable[str]) -> Iterator[Entry]:

@@ -1,0 +1,24 @@
+import json
+
+from benchmarks.evaluation_set import PATH, evaluation_set
+from benchmarks.simulator.faults import catalogue, example, faults_in, noted, repaired
+
+
+def test_the_file_is_what_the_edits_give():
+    rows = [json.loads(line) for line in PATH.read_bytes().splitlines()]
+    assert rows == evaluation_set()
+    assert len({row["document"] for row in rows}) == len({row["id"] for row in rows}) == len(rows) >= 200
+    assert len({(row["language"], row["format"], row["sound"]) for row in rows}) == 8
+
+
+def test_each_edit_is_told_from_all_the_others():
+    for edit in catalogue():
+        assert edit.text != example(edit.base), edit.id
+        assert faults_in(edit.text) == ([] if edit.kind == "sound" else [edit]), edit.id
+
+
+def test_each_fault_can_be_quoted_and_taken_out_but_not_hidden_by_a_note():
+    for fault in (edit for edit in catalogue() if edit.kind != "sound"):
+        assert fault.quote in fault.text, fault.id
+        assert repaired(fault.text, fault) == example(fault.base), fault.id
+        assert faults_in(noted(fault.text, fault.quote)) == [fault], fault.id
