@@ -70,8 +70,8 @@ def excerpt(document: Document, finding: Place, style: str) -> Text:
     return Text("\n").join([margin(str(number)) + before + culprit + after, margin("") + Text(underline, style)])
 
 
-def margin(label: str) -> Text:
-    return Text.assemble((f"{label:>{GUTTER}} | ", "blue"))
+def margin(label: str, bar: str = "|") -> Text:
+    return Text.assemble((f"{label:>{GUTTER}} {bar} ", "blue"))
 
 
 def clipped(line: str) -> str:

@@ -31,6 +31,7 @@ class Input:
         return self.source.lower().endswith(DATASET_SUFFIXES)
 
     def rows(self, names: ColumnMap, query: str = "") -> Iterator[Row | BadRow]:
+        """If the file itself cannot be read, the last row is a bad one that `is_unreadable` knows."""
         try:
             if self.is_dataset:
                 yield from _dataset_rows(self.path, names, query)
@@ -38,6 +39,13 @@ class Input:
                 yield Row(self.source, decode(_bytes_of(self.source)), query)
         except (Unreadable, OSError) as error:
             yield BadRow(self.source, _cause(error))
+
+    def is_unreadable(self, row: Row | BadRow) -> bool:
+        return isinstance(row, BadRow) and row.id == self.source
+
+    def label(self, row: Row | BadRow) -> str:
+        """What people see. A row's id alone would not say which dataset it is in."""
+        return self.source if row.id == self.source else f"{self.source}[{row.id}]"
 
 
 def inputs_at(paths: Iterable[str]) -> list[Input]:

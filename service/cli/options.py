@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from domains.document import Unreadable
 from domains.house import DEFAULT_HOUSE, House
-from domains.rows import ColumnMap, column_map
+from domains.rows import ColumnMap, column_map, sound_text
 from service.cli.terminal import Stop, stopping_on
 
 if TYPE_CHECKING:
@@ -50,6 +51,13 @@ def policy_at(path: Path | None) -> "Policy":
 def house_at(path: Path | None) -> House:
     """The policy's part that rules need. With no policy, pydantic is never imported."""
     return policy_at(path).house if path else DEFAULT_HOUSE
+
+
+def query_given(query: str) -> str:
+    try:
+        return sound_text(query) if query.strip() else ""
+    except Unreadable as error:
+        raise Stop(f"--query: {error}") from None
 
 
 def columns_named(pairs: list[str] | None) -> ColumnMap:

@@ -5,68 +5,119 @@ import shutil
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from secrets import token_hex
-from typing import BinaryIO
+from tempfile import TemporaryFile
+from typing import IO
+from urllib.parse import quote
 
 from domains.document import Format, format_of
 from domains.rows import ColumnMap, Row
-from service.cli.inputs import DATASET_SUFFIXES, DOCUMENT_SUFFIXES, STDIN, Input
+from service.cli.inputs import STDIN, Input
 from service.cli.terminal import Stop
 
-
-def places_under(target: Path, inputs: Sequence[Input], ending: str = "") -> dict[Input, Path]:
-    """Each input's name in the folder `target`, with `ending` added. A lone input may be given a file instead."""
-    if len(inputs) == 1 and target.suffix.lower() in DOCUMENT_SUFFIXES + DATASET_SUFFIXES and not target.is_dir():
-        return {inputs[0]: target}
-    if target.exists() and not target.is_dir():
-        raise Stop(f"{target} is a file, and several results need a folder")
-    return {each: target / (_name(each) + ending) for each in inputs}
+_LEDGER = ".ledger.jsonl"
 
 
-def require_apart(inputs: Sequence[Input], *plans: Mapping[Input, Path]) -> None:
-    """Stops unless every planned file is neither an input, by any name, nor planned twice."""
-    sources = {_identity(each.source): each for each in inputs}
-    taken: dict[str, Input] = {}
-    for each, place in (planned for plan in plans for planned in plan.items()):
-        if (identity := _identity(str(place))) and identity in sources:
-            raise Stop(f"writing {place} would overwrite the input {sources[identity].source}: that takes --in-place")
-        # Folded, since two such names are one file on macOS and Windows.
-        name = str(place.resolve()).casefold()
-        if name in taken:
-            raise Stop(f"{taken[name].source} and {each.source} would both be written to {place}: repair them apart")
-        taken[name] = each
+@dataclass(frozen=True)
+class Outputs:
+    """The file that each input's result and ledger go to, where they go anywhere."""
+
+    results: Mapping[Input, Path]
+    ledgers: Mapping[Input, Path]
+    stamps: Mapping[Input, tuple[int, int]]
+    """Of the inputs that are repaired in place, from before they were read."""
+
+    def require_unedited(self, origin: Input) -> None:
+        """A repair can take minutes, in which its author may have gone on writing."""
+        if origin in self.stamps and _stamp(origin.path) != self.stamps[origin]:
+            raise Stop(f"{origin.source} was edited while it was being repaired, so it is left as it is")
+
+    def ledger(self, origin: Input, number: int, row_id: str) -> Path | None:
+        """The rows of a dataset have a ledger each, and their numbers keep equal ids apart."""
+        if (place := self.ledgers.get(origin)) and origin.is_dataset:
+            return place.with_name(f"{origin.path.stem}-{number}-{quote(row_id, safe='')[:100]}{_LEDGER}")
+        return place
 
 
-def require_folder(folder: Path) -> None:
-    """Made before any work is paid for, so that a path which cannot be written stops the run at its start."""
-    folder.mkdir(parents=True, exist_ok=True)
-    if not os.access(folder, os.W_OK | os.X_OK):
-        raise Stop(f"{folder}: no permission to write there")
+def plan_outputs(
+    inputs: Sequence[Input], *, out: Path | None, in_place: bool, ledger: Path | None, sampled: bool
+) -> Outputs:
+    """Decided before any work is paid for, so that a place that cannot be written stops the run at its start."""
+    if in_place and (out or sampled):
+        raise Stop(f"--in-place does not go with {'--out' if out else '--sample'}")
+    if in_place and Input(STDIN) in inputs:
+        raise Stop("standard input cannot be repaired in place: use --out")
+    results = _places(out, inputs) if out else {}
+    if sampled:
+        # A sample's few rows must not replace, or pass for, the whole dataset's.
+        results |= {each: at.with_suffix(f".sample{at.suffix}") for each, at in results.items() if each.is_dataset}
+    ledgers = _places(ledger, inputs, _LEDGER) if ledger else {}
+    _require_apart(inputs, [*results.items(), *ledgers.items()])
+    if in_place:
+        results = {each: each.path for each in inputs if each.path.is_file()}
+    for folder in {place.parent for place in (*results.values(), *ledgers.values())}:
+        folder.mkdir(parents=True, exist_ok=True)
+        if not os.access(folder, os.W_OK | os.X_OK):
+            raise Stop(f"{folder}: no permission to write there")
+    return Outputs(results, ledgers, {each: _stamp(each.path) for each in results if in_place})
 
 
 @contextmanager
-def whole_file(place: Path) -> Iterator[BinaryIO]:
-    """A file that takes its place only if the block ends well. It keeps the mode of the one it replaces."""
+def whole_file(place: Path) -> Iterator[IO[bytes]]:
+    """A file that takes its place only if the block ends well. It keeps the mode of the one that it replaces."""
     place = place.resolve()
-    partial = place.with_name(f".judgefix-{token_hex(4)}.partial")
-    try:
-        with partial.open("xb") as file:
-            with suppress(FileNotFoundError):
-                shutil.copymode(place, partial)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(place)
-    finally:
-        partial.unlink(missing_ok=True)
+    # The draft has no name, so even a process that is killed leaves nothing behind.
+    with TemporaryFile(dir=place.parent) as draft:
+        yield draft
+        draft.seek(0)
+        partial = place.with_name(f".judgefix-{token_hex(4)}.partial")
+        try:
+            with partial.open("xb") as file:
+                with suppress(FileNotFoundError):
+                    shutil.copymode(place, partial)
+                shutil.copyfileobj(draft, file)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(place)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def _places(target: Path, inputs: Sequence[Input], ending: str = "") -> dict[Input, Path]:
+    """Each input's name in the folder `target`. A lone input may be given a file of its own kind instead."""
+    places = {each: target / (_name(each) + ending) for each in inputs}
+    if len(inputs) == 1 and target.suffix and target.suffix == places[inputs[0]].suffix and not target.is_dir():
+        return {inputs[0]: target}
+    if target.exists() and not target.is_dir():
+        raise Stop(f"{target} is a file: name a folder")
+    return places
 
 
 def _name(each: Input) -> str:
     if each.source != STDIN:
         return each.path.name
-    is_plan = any(isinstance(row, Row) and format_of(row.document) is Format.HOSTPLAN for row in each.rows(ColumnMap()))
-    return "stdin.json" if is_plan else "stdin.md"
+    [row] = each.rows(ColumnMap())
+    return "stdin.json" if isinstance(row, Row) and format_of(row.document) is Format.HOSTPLAN else "stdin.md"
+
+
+def _require_apart(inputs: Sequence[Input], planned: Sequence[tuple[Input, Path]]) -> None:
+    sources = {_identity(each.source): each for each in inputs}
+    taken: dict[str, Input] = {}
+    for each, place in planned:
+        if (identity := _identity(str(place))) and identity in sources:
+            raise Stop(f"writing {place} would overwrite the input {sources[identity].source}: that takes --in-place")
+        # Folded, since two names that differ in case are one file on macOS and Windows.
+        name = str(place.resolve()).casefold()
+        if name in taken:
+            raise Stop(f"{taken[name].source} and {each.source} would both be written to {place}")
+        taken[name] = each
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_mtime_ns, status.st_size
 
 
 def _identity(source: str) -> tuple[int, int] | None:

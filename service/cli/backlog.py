@@ -1,0 +1,112 @@
+"""All the rows that `repair` was given, and which of them are to be run."""
+
+import json
+import random
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import chain, repeat
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+from domains.rows import NOT_KEPT, BadRow, ColumnMap, Row
+from service.cli.inputs import Input
+from service.cli.terminal import Stop, printable
+
+UNREADABLE = "unreadable"
+"""Stands in for the outcome of a row that has an error instead."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    names: ColumnMap
+    query: str
+    only: Collection[str]
+    sample: int | None
+
+    def wants(self, row: Row | BadRow) -> bool:
+        """Whether `--only` takes this row. It takes those that were never run, or the output would have holes."""
+        if not self.only or row.result is None:
+            return True
+        return outcome_of(row.result) in self.only or row.result.get("cause") in self.only
+
+
+@dataclass(frozen=True)
+class Member:
+    origin: Input
+    number: int
+    row: Row | BadRow
+    chosen: bool
+
+
+class Backlog:
+    """Rows are handed in, and later matched with their results, so they are read more than once.
+
+    They wait in a temporary file: memory stays flat, and an input that changes meanwhile cannot shift the results.
+    """
+
+    def __init__(self, spool: IO[bytes], rows: Iterable[tuple[Input, Row | BadRow]], selection: Selection) -> None:
+        self._spool = spool
+        self._selection = selection
+        self.unreadable: set[Input] = set()
+        self.lost = ""  # The first line that could not be written back.
+        self.size = self.wanted = self.rerun = 0
+        for origin, row in rows:
+            spool.write(json.dumps([origin.source, vars(row)]).encode() + b"\n")
+            self.size += 1
+            self.wanted += isinstance(row, Row) and selection.wants(row)
+            self.rerun += row.result is not None
+            if origin.is_unreadable(row):
+                self.unreadable.add(origin)
+            if row.columns == NOT_KEPT:
+                self.lost = self.lost or origin.label(row)
+        self.chosen = min(selection.sample or self.wanted, self.wanted)
+        # Seeded, so that the same sample again is answered from the store.
+        self._picks: Container[int] = (
+            set(random.Random(0).sample(range(self.wanted), self.chosen)) if selection.sample else range(self.wanted)
+        )
+
+    def __iter__(self) -> Iterator[Member]:
+        offset = candidate = 0
+        for number in range(1, self.size + 1):
+            self._spool.seek(offset)
+            line = self._spool.readline()
+            offset += len(line)
+            source, fields = json.loads(line)
+            row = BadRow(**fields) if "error" in fields else Row(**fields)
+            chosen = self._selection.wants(row)
+            if chosen and isinstance(row, Row):
+                chosen = candidate in self._picks
+                candidate += 1
+            if chosen or not self._selection.sample:
+                yield Member(Input(source), number, row, chosen)
+
+    def to_run(self) -> Iterator[Row]:
+        for member in self:
+            if member.chosen and isinstance(member.row, Row):
+                yield Row(printable(member.row.id), member.row.document, member.row.query)
+
+
+@contextmanager
+def open_backlog(inputs: Sequence[Input], selection: Selection, earlier: Mapping[Input, Input]) -> Iterator[Backlog]:
+    """`earlier` names the outputs of an earlier run, for inputs whose own rows hold no results."""
+    rows = ((each, row) for each in inputs for row in _rows(each, selection, earlier.get(each)))
+    with TemporaryFile() as spool:
+        backlog = Backlog(spool, rows, selection)
+        if selection.only and not backlog.rerun and not backlog.unreadable:
+            raise Stop("--only needs earlier results: give it a dataset that `repair --out` wrote, or the same --out")
+        yield backlog
+
+
+def outcome_of(result: Mapping[str, Any]) -> str:
+    return str(result.get("outcome", UNREADABLE))
+
+
+def _rows(origin: Input, selection: Selection, earlier: Input | None) -> Iterator[Row | BadRow]:
+    earlier_rows = chain(earlier.rows(selection.names, selection.query) if earlier else (), repeat(None))
+    for row, old in zip(origin.rows(selection.names, selection.query), earlier_rows, strict=False):
+        yield replace(row, result=old.result) if old and _asked(row) == _asked(old) else row
+
+
+def _asked(row: Row | BadRow) -> tuple[str, ...]:
+    return (row.document, row.query) if isinstance(row, Row) else (row.id, row.error)

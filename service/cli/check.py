@@ -1,0 +1,120 @@
+"""`judgefix check`."""
+
+from collections import Counter
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+from rich.text import Text
+
+from domains.checking import Checked
+from domains.checking import check as run_rules
+from domains.document import Unreadable
+from domains.house import House
+from domains.rows import BadRow, Row
+from service.cli import report
+from service.cli.excerpts import Document
+from service.cli.inputs import inputs_at
+from service.cli.options import (
+    FormatOption,
+    MapOption,
+    Output,
+    PathsArgument,
+    PolicyOption,
+    QueryOption,
+    columns_named,
+    house_at,
+    query_given,
+)
+from service.cli.terminal import Status, complain, counted, print_json, show
+from service.cli.unread import beside_standard_form
+
+_MOST_WORDS = 8
+
+
+class FailOn(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    UNREAD = "unread"
+
+
+def check(
+    paths: PathsArgument,
+    query: QueryOption = "",
+    fail_on: Annotated[
+        list[FailOn] | None, typer.Option(help="What gives exit status 1, beside errors. Repeatable.")
+    ] = None,
+    policy: PolicyOption = None,
+    columns: MapOption = None,
+    output: FormatOption = Output.TEXT,
+) -> None:
+    """Run the rules, and say how much they could read.
+
+    No model is called, and nothing is changed.
+    """
+    house, names, query = house_at(policy), columns_named(columns), query_given(query)
+    seen: Counter[str] = Counter()
+    unknown_words: Counter[str] = Counter()
+    for origin, row in ((each, row) for each in inputs_at(paths) for row in each.rows(names, query)):
+        match _checked(row, house):
+            case BadRow(error=error):
+                seen["unreadable"] += 1
+                complain(f"{origin.label(row)}: {error}")
+                if output is Output.JSON:
+                    print_json({"source": row.id, "error": error})
+            case Checked() as checked:
+                seen.update(_counts(checked))
+                unknown_words.update(checked.outline.unknown_words)
+                if output is Output.JSON:
+                    print_json({"source": row.id, **checked.as_json()})
+                else:
+                    show(*_report(Document(origin.label(row), checked.text), checked))
+    if output is Output.TEXT:
+        show(*_closing(seen, unknown_words))
+    if seen["unreadable"]:
+        raise typer.Exit(Status.TROUBLE)
+    raise typer.Exit(Status.FOUND if any(seen[kind] for kind in [FailOn.ERROR, *(fail_on or [])]) else Status.WELL)
+
+
+def _checked(row: Row | BadRow, house: House) -> Checked | BadRow:
+    if isinstance(row, BadRow):
+        return row
+    try:
+        return run_rules(row.document, row.query, house)
+    except Unreadable as error:
+        return BadRow(row.id, str(error))
+    except Exception as error:  # One document's fault must not stop the rest.
+        return BadRow(row.id, f"a fault in judgefix: {error!r}")
+
+
+def _counts(checked: Checked) -> Counter[str]:
+    return Counter(finding.severity.value for finding in checked.findings) + Counter(
+        document=1, unread=len(checked.unread)
+    )
+
+
+def _report(document: Document, checked: Checked) -> Iterator[Text]:
+    yield from report.findings(document, (finding.as_json() for finding in checked.findings))
+    yield from beside_standard_form(document, checked.unread)
+    yield from report.waived(document, (finding.as_json() for finding in checked.waived))
+    style = "bold red" if checked.errors else "bold yellow" if checked.findings or checked.unread else "bold green"
+    yield report.headline(document.source, _found(_counts(checked)), style, str(checked.coverage))
+    if checked.findings or checked.unread:
+        yield Text()
+
+
+def _closing(seen: Counter[str], unknown_words: Counter[str]) -> Iterator[Text]:
+    if seen["document"] + seen["unreadable"] > 1:
+        unreadable = f"; {seen['unreadable']:,} more could not be read" if seen["unreadable"] else ""
+        yield report.styled(f"{counted(seen['document'], 'document')}: {_found(seen)}{unreadable}", "bold")
+    if unknown_words:
+        words = ", ".join(f"{word} ({count:,})" for word, count in unknown_words.most_common(_MOST_WORDS))
+        yield report.styled(f"Words it did not know, commonest first: {words}")
+        yield report.styled(
+            "If one is your word for a section, type or key, add it to the policy's [words].", "dim"
+        )
+
+
+def _found(seen: Counter[str]) -> str:
+    return ", ".join(counted(seen[kind], kind) for kind in ("error", "warning") if seen[kind]) or "no errors"

@@ -1,0 +1,107 @@
+"""Matches a backlog's rows with their results, and takes each result to the screen and to its file."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+
+from rich.text import Text
+
+from domains.rows import BadRow, Row, with_result
+from service.cli import report
+from service.cli.backlog import Backlog, Member
+from service.cli.excerpts import Document
+from service.cli.inputs import Input
+from service.cli.options import Output
+from service.cli.outputs import Outputs, whole_file
+from service.cli.progress import Meter
+from service.cli.report import Json
+from service.cli.runs import Run
+from service.cli.tally import Tally, usage_in_words
+from service.cli.terminal import Stop, complain, counted, describe, print_json, show
+
+
+@dataclass
+class Delivery:
+    run: Run
+    outputs: Outputs
+    output: Output
+    meter: Meter
+    tally: Tally = field(default_factory=Tally)
+    written: list[Path] = field(default_factory=list)
+    unwritten: int = 0
+
+    def deliver(self, backlog: Backlog) -> None:
+        for origin, members in groupby(backlog, key=lambda member: member.origin):
+            place = None if origin in backlog.unreadable else self.outputs.results.get(origin)
+            if origin.is_dataset:
+                self._deliver_dataset(origin, members, place)
+            else:
+                self._deliver_document(next(members), place)
+
+    def _deliver_dataset(self, origin: Input, members: Iterable[Member], place: Path | None) -> None:
+        with whole_file(place) if place else nullcontext() as file:
+            for member in members:
+                result = self._result(member, quiet=bool(place)) if member.chosen else member.row.result or {}
+                if file:
+                    file.write(with_result(member.row.columns, result))
+            self.outputs.require_unedited(origin)
+        self.written += [place] if place else []
+
+    def _deliver_document(self, member: Member, place: Path | None) -> None:
+        result = self._result(member, quiet=False)
+        if not place or result.get("outcome") in (None, "failed", "cancelled"):
+            return
+        if place == member.origin.path and not result["diff"]:
+            return
+        try:
+            with whole_file(place) as file:
+                file.write(result["document"].encode())
+                self.outputs.require_unedited(member.origin)
+            self.written.append(place)
+        except (Stop, OSError) as error:
+            self.unwritten += 1
+            with self.meter.aside():
+                complain(describe(error))
+
+    def _result(self, member: Member, *, quiet: bool) -> Json:
+        """Quiet is for rows that go to a file, of which a report on each would flood the screen."""
+        row = member.row
+        result = {"source": row.id, "error": row.error} if isinstance(row, BadRow) else self._repaired(member, row)
+        self.tally.add(result)
+        label = member.origin.label(row)
+        if "error" in result:
+            with self.meter.aside():
+                complain(f"{label}: {result['error']}")
+        if self.output is Output.JSON:
+            with self.meter.aside():
+                print_json(result)
+        elif "outcome" in result and not quiet:
+            with self.meter.aside():
+                show(*_report(label, result))
+        return result
+
+    def _repaired(self, member: Member, row: Row) -> Json:
+        finished = next(self.run)
+        if place := self.outputs.ledger(member.origin, member.number, row.id):
+            with whole_file(place) as file:
+                file.write(finished.ledger())
+        return {"source": row.id} | {key: value for key, value in finished.result.items() if key != "source"}
+
+
+def _report(label: str, result: Json) -> Iterator[Text]:
+    outcome, document = result["outcome"], Document(label, result["document"])
+    cause = f" ({result['cause']})" if result["cause"] else ""
+    yield report.headline(label, outcome + cause, report.OUTCOME_STYLES[outcome], result["message"])
+    yield from report.receipts(result["receipts"])
+    yield from report.waived(document, result["waived"])
+    if result["unread"]:
+        unread = counted(len(result["unread"]), "passage")
+        yield report.styled(f"  No rule checked {unread}: `judgefix check` shows where, and the standard form.", "dim")
+    if result["usage"]["calls"]:
+        yield report.styled(f"  {usage_in_words(result['usage'])}", "dim")
+    yield Text()
+    if result["diff"]:
+        yield report.diff(result["diff"])
+    yield from report.findings(document, result["findings"])

@@ -1,0 +1,96 @@
+"""How far a run has come, on standard error: a bar on a terminal, and now and then a line in a log."""
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.table import Table
+from rich.text import Text
+
+from service.cli.terminal import console, counted, printable, tell
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+@dataclass(frozen=True)
+class Progress:
+    outcomes: Mapping[str, int] = field(default_factory=dict)
+    calls: int = 0
+    cost: float = 0.0
+    """What this run paid. Answers that an earlier run recorded cost it nothing."""
+    waiting_for: str | None = None
+
+    @property
+    def done(self) -> int:
+        return sum(self.outcomes.values())
+
+
+class Meter:
+    def __init__(self, total: int) -> None:
+        self.total = total
+        self.progress = Progress()
+        self._started = self._logged = time.monotonic()
+        self._first: tuple[float, int] | None = None
+        # Results go to standard output, which may be a pipe, so the bar must not take that over.
+        self._live = Live(console=console(stderr=True), get_renderable=self._bar, transient=True, redirect_stdout=False)
+
+    @contextmanager
+    def showing(self) -> Iterator[None]:
+        if not self._live.console.is_interactive:
+            yield
+            return
+        with self._live:
+            yield
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Takes the bar off the screen while a report is printed on the same one."""
+        if not (self._live.is_started and console().is_terminal):
+            yield
+            return
+        self._live.stop()
+        yield
+        self._live.start(refresh=True)
+
+    def watch(self, progress: Progress) -> None:
+        now = time.monotonic()
+        is_news = progress.waiting_for and progress.waiting_for != self.progress.waiting_for
+        self.progress = progress
+        # What an earlier run finished is there at the first look, and says nothing of this run's pace.
+        self._first = self._first or (now, progress.done)
+        if not self._live.is_started and (is_news or now - self._logged >= _SECONDS_BETWEEN_LINES):
+            self._logged = now
+            tell(self._words())
+
+    def _bar(self) -> Table:
+        bar = ProgressBar(total=self.total if self.total > 1 else None, completed=self.progress.done, width=20)
+        row = Table.grid(padding=(0, 1))
+        row.add_row(bar, Text(printable(self._words())))
+        return row
+
+    def _words(self) -> str:
+        progress = self.progress
+        parts = [
+            f"{progress.done:,}/{self.total:,}",
+            ", ".join(f"{count:,} {outcome}" for outcome, count in sorted(progress.outcomes.items())),
+            progress.calls and counted(progress.calls, "call"),
+            progress.cost and f"cost {money(progress.cost)}",
+            progress.waiting_for or self._time(),
+        ]
+        return " · ".join(str(part) for part in parts if part)
+
+    def _time(self) -> str:
+        now, done = time.monotonic(), self.progress.done
+        since, done_before = self._first or (now, done)
+        if done <= done_before:
+            return f"{timedelta(seconds=round(now - self._started))} so far"
+        return f"{timedelta(seconds=round((now - since) / (done - done_before) * (self.total - done)))} left"
+
+
+def money(cost: float) -> str:
+    """In the currency of the policy's prices, which judgefix does not know."""
+    return f"{cost:,.2f}" if cost >= 1 else f"{cost:.4f}"

@@ -1,0 +1,138 @@
+"""`judgefix repair`."""
+
+import signal
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from service.cli.backlog import UNREADABLE, Backlog, Selection, open_backlog
+from service.cli.delivery import Delivery
+from service.cli.inputs import Input, inputs_at
+from service.cli.options import (
+    DEFAULT_POLICY,
+    FormatOption,
+    MapOption,
+    Output,
+    PathsArgument,
+    PolicyOption,
+    QueryOption,
+    columns_named,
+    policy_at,
+    query_given,
+)
+from service.cli.outputs import plan_outputs
+from service.cli.progress import Meter
+from service.cli.runs import Paused, Run, Watch, as_batch, in_process
+from service.cli.terminal import Status, Stop, console, counted, stopping_on, tell
+from workers.models.endpoints import Misconfigured, lineup_of
+from workers.repair.result import Cause, Outcome
+
+# With no model, up to so many documents are quicker to do again than to keep in the store.
+_MOST_WITHOUT_A_STORE = 1000
+_INTERRUPTED = 130
+
+Start = Callable[[Backlog, Watch], Run]
+
+
+def repair(
+    paths: PathsArgument,
+    query: QueryOption = "",
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the results into this folder.")] = None,
+    in_place: Annotated[bool, typer.Option("--in-place", help="Write each result over its input.")] = False,
+    ledger: Annotated[Path | None, typer.Option(metavar="DIR", help="Save the ledgers, for `replay`.")] = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(metavar="OUTCOME|CAUSE", help="Rerun just these rows of an earlier output. Repeatable."),
+    ] = None,
+    sample: Annotated[int | None, typer.Option(metavar="N", min=1, help="Run N, and estimate the rest.")] = None,
+    max_cost: Annotated[
+        float | None, typer.Option(metavar="COST", min=0, help="Pause once this run has cost so much.")
+    ] = None,
+    server: Annotated[str | None, typer.Option(metavar="URL", help="Hand the work to a service.")] = None,
+    policy: PolicyOption = None,
+    policy_name: Annotated[
+        str, typer.Option(metavar="NAME", help="The name under which a service or its workers know the policy.")
+    ] = DEFAULT_POLICY,
+    columns: MapOption = None,
+    output: FormatOption = Output.TEXT,
+) -> None:
+    """Repair designs, or say exactly why not.
+
+    A model is used only if JUDGEFIX_MODEL or the policy names one; without it, mechanical fixes are still made.
+    Nothing is written unless --out or --in-place says where. Run again, the same command goes on where it stopped.
+    """
+    selection = Selection(columns_named(columns), query_given(query), _known_ends(only or []), sample)
+    start = _on_server(server, policy, policy_name, max_cost) if server else _here(policy, policy_name, max_cost)
+    inputs = inputs_at(paths)
+    if only and not all(each.is_dataset for each in inputs):
+        raise Stop("--only picks rows of a .jsonl dataset")
+    outputs = plan_outputs(inputs, out=out, in_place=in_place, ledger=ledger, sampled=bool(sample))
+    earlier = {each: Input(str(place)) for each, place in outputs.results.items() if only and out}
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with open_backlog(inputs, selection, earlier) as backlog:
+        if in_place and backlog.lost:
+            raise Stop(f"{backlog.lost} cannot be read, and --in-place would lose it: mend that line, or use --out")
+        meter = Meter(backlog.chosen)
+        try:
+            with meter.showing(), closing(start(backlog, meter.watch)) as run:
+                delivery = Delivery(run, outputs, output, meter)
+                delivery.deliver(backlog)
+        except Paused as paused:
+            raise Stop(f"{paused} {_so_far(meter)}") from None
+        except KeyboardInterrupt:
+            tell(f"Interrupted. {_so_far(meter)}")
+            raise typer.Exit(_INTERRUPTED) from None
+    _sum_up(delivery, backlog, selection)
+    raise typer.Exit(Status.TROUBLE if delivery.unwritten else delivery.tally.status)
+
+
+def _known_ends(only: list[str]) -> set[str]:
+    known = [*map(str, Outcome), UNREADABLE, *map(str, Cause)]
+    ends = {word.strip().lower().replace("-", "_").replace(" ", "_") for words in only for word in words.split(",")}
+    for end in ends - set(known):
+        raise Stop(f"--only: {end!r} is no outcome or cause. These are: {', '.join(known)}")
+    return ends
+
+
+def _here(policy_file: Path | None, policy_name: str, max_cost: float | None) -> Start:
+    policy = policy_at(policy_file)
+    with stopping_on(Misconfigured):
+        has_model = lineup_of(policy) is not None
+
+    def start(backlog: Backlog, watch: Watch) -> Run:
+        if not has_model and backlog.chosen <= _MOST_WITHOUT_A_STORE:
+            return in_process(backlog.to_run(), policy, watch)
+        return as_batch(backlog.to_run(), policy, policy_name, max_cost, watch)
+
+    return start
+
+
+def _on_server(url: str, policy_file: Path | None, policy_name: str, max_cost: float | None) -> Start:
+    from service.cli.remote import on_server
+
+    if policy_file:
+        raise Stop("a service runs only the policies that it was started with: name one with --policy-name")
+    return lambda backlog, watch: on_server(backlog.to_run(), url, policy_name, max_cost, watch)
+
+
+def _so_far(meter: Meter) -> str:
+    return f"{meter.progress.done:,} of {counted(meter.total, 'document')} done. Run the same command again to go on."
+
+
+def _sum_up(delivery: Delivery, backlog: Backlog, selection: Selection) -> None:
+    tally = delivery.tally
+    if backlog.size > 1 and tally.ends:
+        scale = backlog.wanted / backlog.chosen if selection.sample and backlog.chosen else None
+        console(stderr=delivery.output is Output.JSON).print(tally.table(scale))
+    if selection.only:
+        tell(f"--only picked {tally.ends.total():,} of {counted(backlog.size, 'row')}.")
+    match delivery.written:
+        case [place]:
+            tell(f"Wrote {place}")
+        case [_, *_]:
+            tell(f"Wrote {counted(len(delivery.written), 'file')}.")
+        case [] if tally.changed and not delivery.outputs.results and delivery.output is Output.TEXT:
+            tell("Nothing was written. To keep the changes, run again with --out DIR or --in-place.")

@@ -1,0 +1,58 @@
+"""`judgefix rules`."""
+
+import textwrap
+from collections.abc import Iterator
+from difflib import get_close_matches
+from typing import Annotated
+
+import typer
+from rich import box
+from rich.table import Column, Table
+from rich.text import Text
+
+from domains.findings import Domain
+from domains.rules import RULES, Rule
+from service.cli.options import FormatOption, Output
+from service.cli.report import headline, styled
+from service.cli.terminal import Stop, console, print_json, show
+
+_DOMAIN_ORDER = [None, *Domain]
+
+
+def rules(
+    rule: Annotated[str | None, typer.Argument(metavar="RULE", help="The rule to explain.")] = None,
+    output: FormatOption = Output.TEXT,
+) -> None:
+    """List the rules, or explain one with an example."""
+    if rule and rule not in RULES:
+        nearest = get_close_matches(rule, RULES)
+        hint = f"Nearest: {', '.join(nearest)}" if nearest else "`judgefix rules` lists them."
+        raise Stop(f"there is no rule {rule!r}. {hint}")
+    chosen = [RULES[rule]] if rule else sorted(RULES.values(), key=lambda it: (_DOMAIN_ORDER.index(it.domain), it.id))
+    if output is Output.JSON:
+        for each in chosen:
+            print_json({"rule": each.id} | {key: getattr(each, key) for key in _KEYS})
+    elif rule:
+        show(*_explained(RULES[rule]))
+    else:
+        console().print(_listed(chosen), soft_wrap=False)
+
+
+_KEYS = ("domain", "severity", "summary", "explanation", "wrong", "right")
+
+
+def _listed(listed: list[Rule]) -> Table:
+    names = [Column(name, no_wrap=True) for name in ("rule", "domain", "severity")]
+    table = Table(*names, "finds", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for rule in listed:
+        table.add_row(styled(rule.id, "bold"), rule.domain or "any", rule.severity, styled(rule.summary))
+    return table
+
+
+def _explained(rule: Rule) -> Iterator[Text]:
+    yield headline(rule.id, f"{rule.severity} in {rule.domain or 'any domain'}", "cyan")
+    for paragraph in filter(None, [rule.summary, rule.explanation]):
+        yield styled("\n" + textwrap.fill(paragraph, min(console().width, 100)))
+    for title, example, style in ("Wrong:", rule.wrong, "red"), ("Right:", rule.right, "green"):
+        yield styled(f"\n{title}", f"bold {style}")
+        yield styled(textwrap.indent(textwrap.dedent(example).strip("\n"), "    "))

@@ -1,0 +1,87 @@
+"""Two of the three ways to get rows repaired: at once in this process, or as a batch of jobs. See also remote.py."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Generator, Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from itertools import takewhile
+from typing import TYPE_CHECKING, Any
+
+from workers.repair.loop import repair
+
+from domains.rows import Row
+from service.cli.progress import Progress
+from service.cli.terminal import Stop, stopping_on
+from workers.models.endpoints import Misconfigured
+from workers.models.ledger import Entry, MemoryLedger, to_line
+from workers.repair.policy import Policy
+from workers.repair.result import Cause, Outcome, Result
+
+if TYPE_CHECKING:
+    from workers.jobs.facade import Jobs
+
+_OWNER = ""
+
+
+@dataclass(frozen=True)
+class Finished:
+    result: Mapping[str, Any]
+    ledger: Callable[[], bytes]
+
+
+Run = Generator[Finished, None, None]
+"""One result for each row, in the rows' order."""
+
+Watch = Callable[[Progress], None]
+
+
+class Paused(Stop):
+    """The rest of the rows wait for a person. The message says why."""
+
+
+def in_process(rows: Iterable[Row], policy: Policy, watch: Watch) -> Run:
+    """With no model and no store: nothing is paid for, so nothing needs to be kept."""
+    outcomes: Counter[str] = Counter()
+    for row in rows:
+        ledger = MemoryLedger()
+        try:
+            result = repair(row.document, row.query, policy, None, ledger)
+        except Exception as error:  # One document's fault must not stop the rest.
+            result = Result(Outcome.FAILED, Cause.INTERNAL_ERROR, f"A fault in judgefix: {error!r}", row.document)
+        outcomes[result.outcome] += 1
+        watch(Progress(dict(outcomes)))
+        yield Finished(result.as_json(), partial(_ledger_lines, ledger.entries))
+
+
+def as_batch(rows: Iterable[Row], policy: Policy, policy_name: str, max_cost: float | None, watch: Watch) -> Run:
+    """Through the store, which is why the same command again goes on from where this one ends."""
+    from workers.jobs.facade import open_jobs
+    from workers.jobs.records import BatchStatus, Invalid, Unavailable
+
+    with stopping_on(Misconfigured, Invalid, Unavailable), open_jobs({policy_name: policy}, attended=True) as jobs:
+        batch = jobs.submit_batch(_OWNER, rows, policy=policy_name, max_cost=max_cost)
+        given = 0
+        while True:
+            watch(Progress(batch.outcomes, batch.usage.calls, batch.usage.cost, batch.message))
+            for row in takewhile(lambda row: row.result, jobs.rows(_OWNER, batch.id, given)):
+                given += 1
+                yield Finished(row.result or {}, partial(_ledger_lines, partial(jobs.ledger, _OWNER, row.id)))
+            if given == batch.total:
+                return
+            if batch.status is BatchStatus.PAUSED:
+                raise Paused(batch.message)
+            _wait_a_second(jobs, batch.id)
+            batch = jobs.batch(_OWNER, batch.id)
+
+
+def _wait_a_second(jobs: "Jobs", batch_id: str) -> None:
+    """Or less, if the batch ends or pauses: counting its rows is too dear to do more often."""
+    for _ in range(20):
+        if jobs.batch_status(_OWNER, batch_id) in ("done", "paused"):
+            return
+        time.sleep(0.05)
+
+
+def _ledger_lines(entries: Callable[[], Iterable[Entry]]) -> bytes:
+    return "".join(f"{to_line(entry)}\n" for entry in entries()).encode()

@@ -1,0 +1,57 @@
+"""The closing table of a run: documents by outcome and cause, and what they took."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from rich import box
+from rich.console import Group
+from rich.table import Column, Table
+
+from service.cli.backlog import UNREADABLE, outcome_of
+from service.cli.progress import money
+from service.cli.report import OUTCOME_STYLES, styled
+from service.cli.terminal import Status, counted
+
+_STATUSES = {"released": Status.WELL, "rules_passed": Status.WELL, "unresolved": Status.FOUND}
+
+
+@dataclass
+class Tally:
+    ends: Counter[tuple[str, str]] = field(default_factory=Counter)
+    usage: Counter[str] = field(default_factory=Counter)
+    changed: int = 0
+
+    def add(self, result: Mapping[str, Any]) -> None:
+        self.ends[outcome_of(result), result.get("cause") or ""] += 1
+        self.usage.update(result.get("usage", {}))
+        self.changed += bool(result.get("diff"))
+
+    @property
+    def status(self) -> Status:
+        return max((_STATUSES.get(outcome, Status.TROUBLE) for outcome, _ in self.ends), default=Status.WELL)
+
+    def table(self, scale: float | None = None) -> Group:
+        """With a scale, the documents were a sample, and a further column estimates all of them."""
+        numbers = [Column(name, justify="right") for name in ("documents", "estimate for all")[: 2 if scale else 1]]
+        table = Table("outcome", "cause", *numbers, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        order = [*OUTCOME_STYLES]
+        for (outcome, cause), count in sorted(self.ends.items(), key=lambda end: (order.index(end[0][0]), -end[1])):
+            # Every bad row is counted, whether the others are sampled or not.
+            estimate = [f"{count if outcome == UNREADABLE else count * scale:,.0f}"] if scale else []
+            table.add_row(styled(outcome, OUTCOME_STYLES[outcome]), styled(cause), f"{count:,}", *estimate)
+        lines = [f"{counted(self.ends.total(), 'document')}, {self.changed:,} changed; {usage_in_words(self.usage)}"]
+        if scale:
+            lines.append(f"estimate for all: {usage_in_words({key: n * scale for key, n in self.usage.items()})}")
+        return Group(table, "", *lines)
+
+
+def usage_in_words(usage: Mapping[str, float]) -> str:
+    if not usage.get("calls"):
+        return "no model call"
+    words = (
+        f"{counted(round(usage['calls']), 'call')}, {usage['input_tokens']:,.0f} input tokens "
+        f"({usage['cached_tokens']:,.0f} cached), {usage['output_tokens']:,.0f} output tokens"
+    )
+    return f"{words}, cost {money(usage['cost'])}" if usage["cost"] else words
