@@ -16,6 +16,7 @@ COMMANDS = {
     "patch": "patch",
     "convert": "convert",
     "rules": "rules",
+    "trial": "trial",
     "serve": "serve",
     "worker": "serve",
 }

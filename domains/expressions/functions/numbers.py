@@ -23,6 +23,7 @@ from domains.expressions.functions.signatures import (
 )
 from domains.expressions.functions.values import (
     CannotTell,
+    DivisionByZero,
     FormulaError,
     Value,
     as_number,
@@ -41,7 +42,7 @@ from domains.expressions.types import BOOLEAN, DATE, NUMBER, UNKNOWN, Kind, Type
 
 def divide(dividend: float, divisor: float) -> float:
     if divisor == 0:
-        raise FormulaError("division by zero")
+        raise DivisionByZero
     return finite(dividend / divisor)
 
 

@@ -20,6 +20,11 @@ class FormulaError(Exception):
     """The platform would show an error in this cell."""
 
 
+class DivisionByZero(FormulaError):
+    def __init__(self) -> None:
+        super().__init__("division by zero")
+
+
 class CannotTell(Exception):
     """The behaviour is not documented, or rests on text that was not read."""
 

@@ -1,0 +1,1 @@
+"""The trial build: a base made in memory from a design, to see what it does before anyone builds it."""

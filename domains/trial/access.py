@@ -1,0 +1,112 @@
+"""What one person may see and do."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from domains.design import Dashboard, Field, Grant, Place, Role
+from domains.expressions.functions.values import CannotTell
+from domains.findings import Sort
+from domains.terms import Condition
+from domains.trial.base import Base, Record
+from domains.trial.conditions import holds
+from domains.trial.evaluation import Scope
+
+
+class Refused(Exception):
+    """The platform would not let this person do it. The message says why."""
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    """A person in a role, or with no role the base's owner. The `require` methods raise Refused."""
+
+    base: Base
+    role: Role | None
+    user: str
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.base, viewer=self.user)
+
+    def grant(self, table: str) -> Grant | None:
+        if self.role is None:
+            return None
+        self.base.rely_on(self.role)
+        if grant := self.role.grant_on(table):
+            self.base.rely_on(grant)
+        return grant
+
+    def sees(self, record: Record) -> bool:
+        grant = self.grant(record.table.name)
+        if grant is None:
+            return self.role is None
+        return grant.level != "none" and self._holds(grant.read_rows, record)
+
+    def sees_field(self, field: Field) -> bool:
+        grant = self.grant(field.table)
+        return grant is None or field not in grant.hidden
+
+    def sees_dashboard(self, dashboard: Dashboard) -> bool:
+        if self.role is None:
+            return True
+        self.base.rely_on(self.role)
+        grants = (grant for grant in self.role.grants if grant.on is Sort.DASHBOARD)
+        return any(grant.name == dashboard.name and grant.level != "none" for grant in grants)
+
+    def edits(self, record: Record) -> bool:
+        grant = self.grant(record.table.name)
+        if grant is None:
+            return self.role is None
+        return grant.can_edit and self.sees(record) and self._holds(grant.edit_rows, record)
+
+    def require_add(self, table: str, fields: Iterable[Field]) -> None:
+        self._require_fields(fields, adding=True)
+        self.require_operation(table, "add")
+
+    def require_update(self, record: Record, fields: Iterable[Field]) -> None:
+        self._require_row(record)
+        self._require_fields(fields, adding=False)
+
+    def require_delete(self, record: Record) -> None:
+        self._require_row(record)
+        self.require_operation(record.table.name, "delete")
+
+    def require_press(self, record: Record, button: Field) -> None:
+        if not self.sees(record) or not self.sees_field(button):
+            raise Refused("the role cannot see the button on that record")
+        grant = self.grant(button.table)
+        if grant and (button in grant.read_only or not self.edits(record)):
+            raise CannotTell("whether someone who can only read a button may press it is not documented")
+
+    def _holds(self, rows: Condition | None, record: Record) -> bool:
+        return holds(rows, Place.ROWS, self.scope._replace(tested=record))
+
+    def _require_editing(self, table: str) -> Grant | None:
+        grant = self.grant(table)
+        if self.role and not (grant and grant.can_edit):
+            raise Refused(f"the role cannot edit {table}")
+        return grant
+
+    def _require_row(self, record: Record) -> None:
+        self._require_editing(record.table.name)
+        if not self.edits(record):
+            raise Refused("the record is not among the rows that the role can edit")
+
+    def require_operation(self, table: str, operation: str) -> None:
+        grant = self._require_editing(table)
+        if grant is None or (grant.level == "manage" and grant.records is None):
+            return
+        if grant.records is None:
+            raise CannotTell(f"{grant.subject} does not state `records`, and the platform's default has varied")
+        if operation not in grant.records:
+            raise Refused(f"the role cannot {operation} records in {table}")
+
+    def _require_fields(self, fields: Iterable[Field], *, adding: bool) -> None:
+        for field in fields:
+            grant = self.grant(field.table)
+            if field.is_computed:
+                raise Refused(f"[{field.name}] is computed")
+            if grant and field in (*grant.hidden, *grant.read_only):
+                raise Refused(f"[{field.name}] is {'hidden' if field in grant.hidden else 'read-only'} for the role")
+            if grant and field in grant.create_only and not adding:
+                raise Refused(f"the role can set [{field.name}] only when it adds a record")

@@ -1,0 +1,156 @@
+"""A base with its workflows switched on: changes and the clock fire triggers, and runs take their turns."""
+
+import heapq
+from collections import deque
+from collections.abc import Callable, Collection, Iterator, Mapping
+from datetime import datetime
+from itertools import count
+
+from domains import platform
+from domains.design import Field, Place, Step, Workflow
+from domains.expressions.functions.dates import add_days
+from domains.expressions.functions.values import CannotTell, FormulaError, TooCostly
+from domains.trial.base import Base, Changes, Record
+from domains.trial.blueprint import CLOCK, Input, fields_in
+from domains.trial.cells import Cell
+from domains.trial.conditions import holds
+from domains.trial.evaluation import Scope
+from domains.trial.journal import Journal
+from domains.trial.steps import Run
+from domains.trial.timetable import next_due
+
+MAX_CASCADE = 50  # Runs in a row, each fired by the one before.
+MAX_QUEUED = 20_000
+_MINUTES_A_DAY = 1440
+
+
+class Automation:
+    def __init__(self, base: Base) -> None:
+        self.base = base
+        self.journal = Journal()
+        self._ready: deque[Iterator[float]] = deque()
+        self._waiting: list[tuple[datetime, int, Iterator[float]]] = []
+        self._turn = count()
+        self._triggers = base.blueprint.triggers
+        self._watched = {trigger.subject: _watched_by(trigger) for _, trigger in self._triggers}
+        self._derived = list(
+            dict.fromkeys(f for fields in self._watched.values() for f in fields if f.type in platform.DERIVED)
+        )
+
+    def add(self, table: str, values: Mapping[Field, Cell], author: Cell, depth: int = 0) -> Record:
+        before = self._derived_cells({(table,)})
+        record, changes = self.base.add(table, values, author)
+        changes.pop(record, None)
+        for workflow, trigger in self._triggers:
+            if trigger.table == table and trigger.type in ("record added", "record matches"):
+                self._fire(workflow, trigger, record, depth)
+        self._after(table, changes, before, depth)
+        return record
+
+    def update(self, record: Record, values: Mapping[Field, Cell], author: Cell, depth: int = 0) -> None:
+        reverses = {(field.target, field.reverse) for field in values if field.target and field.reverse}
+        before = self._derived_cells({field.subject.path for field in values} | reverses)
+        self._after(record.table.name, self.base.update(record, values, author), before, depth)
+
+    def delete(self, record: Record) -> None:
+        before = self._derived_cells({(record.table.name,)})
+        self._after(record.table.name, self.base.delete(record), before, depth=0)
+
+    def press(self, record: Record, button: Field, user: str) -> None:
+        self.base.doubt(self.base.blueprint.unread_automation(button.table))
+        for workflow, trigger in self._triggers:
+            if trigger.type == "button pressed" and trigger.table == button.table and trigger.field in (button, None):
+                self._fire(workflow, trigger, record, depth=0, user=user)
+
+    def settle(self) -> None:
+        """Drives every run to its end or to its next wait."""
+        while self._ready:
+            run = self._ready.popleft()
+            if (minutes := self._or_doubt(next, run, None)) is not None:
+                resume = add_days(self.base.now, max(minutes, 0) / _MINUTES_A_DAY)
+                heapq.heappush(self._waiting, (resume, next(self._turn), run))
+
+    def run_until(self, end: datetime) -> None:
+        self.base.doubt(self.base.blueprint.unread_automation(None))
+        timed = [pair for pair in self._triggers if pair[1].type in ("schedule", "date reached")]
+        while self.base.now < end:
+            self.base.allowance.spend()
+            due = [
+                (workflow, trigger, found)
+                for workflow, trigger in timed
+                if (found := next_due(trigger, self.base, end))
+            ]
+            now = min([end, *(moment for _, _, (moment, _) in due), *(waiting[0] for waiting in self._waiting[:1])])
+            self._move_clock(now)
+            while self._waiting and self._waiting[0][0] <= now:
+                self._ready.append(heapq.heappop(self._waiting)[2])
+            for workflow, trigger, (moment, records) in due:
+                for record in records if moment == now else ():
+                    self._fire(workflow, trigger, record, depth=0)
+            self.settle()
+
+    def _move_clock(self, now: datetime) -> None:
+        before = self._derived_cells({CLOCK})
+        self.base.set_clock(now)
+        for _, trigger, record in self._concerned(self._with_derived({}, before)):
+            if self._or_doubt(self._passes, trigger, record):
+                self.base.doubt(f"whether {trigger.subject} fires when only the time has changed is not documented")
+
+    def _after(self, table: str, changes: Changes, before: Mapping[tuple[Record, Field], Cell], depth: int) -> None:
+        self.base.doubt(self.base.blueprint.unread_automation(table))
+        for workflow, trigger, record in self._concerned(self._with_derived(changes, before)):
+            self._fire(workflow, trigger, record, depth)
+
+    def _concerned(self, changes: Changes) -> Iterator[tuple[Workflow, Step, Record]]:
+        for record, names in changes.items():
+            for workflow, trigger in self._triggers:
+                if trigger.table == record.table.name and trigger.type in ("record changed", "record matches"):
+                    self.base.rely_on(trigger)
+                    if any(field.name in names for field in self._watched[trigger.subject]):
+                        yield workflow, trigger, record
+
+    def _derived_cells(self, changing: Collection[Input]) -> dict[tuple[Record, Field], Cell]:
+        """The watched formulas and lookups that a change may reach, as they are before it."""
+        reached = (field for field in self._derived if not self.base.blueprint.inputs(field).isdisjoint(changing))
+        return {
+            (record, field): self.base.cell(record, field)
+            for field in reached
+            for record in self.base.rows[field.table]
+        }
+
+    def _with_derived(self, changes: Changes, before: Mapping[tuple[Record, Field], Cell]) -> Changes:
+        for (record, field), old in before.items():
+            if record in self.base.rows[field.table] and self.base.cell(record, field) != old:
+                changes.setdefault(record, set()).add(field.name)
+        return changes
+
+    def _fire(
+        self, workflow: Workflow, trigger: Step, record: Record | None, depth: int, user: str | None = None
+    ) -> None:
+        self.base.rely_on(trigger)
+        if not self._or_doubt(self._passes, trigger, record):
+            return
+        if depth > MAX_CASCADE or (depth and len(self._ready) > MAX_QUEUED):
+            self.journal.mishap(trigger, "workflows go on firing each other, and the base never comes to rest")
+            self.base.doubt(f"{workflow.subject} goes on firing; what the platform does then is not documented")
+            self._ready.clear()
+        else:
+            self._ready.append(Run(self, workflow, depth).start(record, user))
+
+    def _passes(self, trigger: Step, record: Record | None) -> bool:
+        return holds(trigger.where, Place.TRIGGER, Scope(self.base, tested=record))
+
+    def _or_doubt(self, work: Callable[..., float | None], *arguments: object) -> float | None:
+        """What cannot be told ends one run, and leaves the whole base in doubt."""
+        try:
+            return work(*arguments)
+        except (CannotTell, FormulaError) as reason:
+            self.base.doubt(str(reason))
+            if isinstance(reason, TooCostly):
+                self._ready.clear()
+            return None
+
+
+def _watched_by(trigger: Step) -> tuple[Field, ...]:
+    """`record matches` looks again when a field of its condition changes."""
+    return tuple(fields_in(trigger.where)) if trigger.type == "record matches" else trigger.watch

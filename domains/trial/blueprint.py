@@ -1,0 +1,139 @@
+"""What every base built from one design shares: which fields need which, and where the design was not read."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from domains.design import Design, Field, Lookup, Part, Step, Workflow
+from domains.expressions.functions import FUNCTIONS
+from domains.findings import Domain, Subject
+from domains.items import Passage
+from domains.source import Lines, Location
+from domains.terms import AllRows, Call, Condition, Get, Output, Term, descend
+
+# What a value can depend on: a field as (table, field), which rows a table has as (table,), and the clock.
+Input = tuple[str, ...]
+CLOCK: Input = ()
+
+
+def fields_in(node: Term | Condition | None) -> Iterator[Field]:
+    return (term.field for term in (descend(node) if node else ()) if isinstance(term, Get))
+
+
+def place(location: Location) -> str:
+    return f"line {location.line}" if isinstance(location, Lines) else location.pointer
+
+
+class Blueprint:
+    def __init__(self, design: Design) -> None:
+        self.design = design
+        self._inputs: dict[Input, frozenset[Input]] = {}
+        self._gaps: dict[Subject, str | None] = {}
+
+    def reads(self, field: Field) -> list[Field]:
+        """The fields that its definition names."""
+        definition = self.design.definitions.get(field)
+        if isinstance(definition, Lookup):
+            return [*filter(None, [definition.source]), *fields_in(definition.where)]
+        return list(fields_in(definition))
+
+    def behind(self, fields: Iterable[Field]) -> list[Field]:
+        """These fields and all that they are computed from, the nearest first."""
+        found = list(dict.fromkeys(fields))
+        seen = set(found)
+        for field in found:
+            target = self.design.tables.get(field.target or "")
+            # A link is compared and shown as its records' primary field.
+            for other in (*self.reads(field), target and target.primary):
+                if other and other not in seen:
+                    seen.add(other)
+                    found.append(other)
+        return found
+
+    def inputs(self, field: Field) -> frozenset[Input]:
+        """All that a column's values depend on, itself included."""
+        path = field.subject.path
+        if path not in self._inputs:
+            self._inputs[path] = frozenset(key for other in self.behind([field]) for key in self._own_inputs(other))
+        return self._inputs[path]
+
+    def _own_inputs(self, field: Field) -> Iterator[Input]:
+        yield field.subject.path
+        yield (field.table,)
+        definition = self.design.definitions.get(field)
+        root = definition.where if isinstance(definition, Lookup) else definition
+        for term in descend(root) if root else ():
+            if isinstance(term, AllRows):
+                yield (term.table,)
+            elif isinstance(term, Call) and term.name in FUNCTIONS and FUNCTIONS[term.name].reads_clock:
+                yield CLOCK
+
+    @cached_property
+    def referenced(self) -> dict[tuple[str, str], set[Field]]:
+        """By workflow and table, the fields that steps read from the records of earlier steps."""
+        found: dict[tuple[str, str], set[Field]] = {}
+        for expression, term in self.design.every(Get):
+            if isinstance(term.base, Output):
+                found.setdefault((expression.part.subject.path[0], term.field.table), set()).add(term.field)
+        return found
+
+    def gap(self, part: Part) -> str | None:
+        """Why the typed part may not be all that its author wrote, if it may not."""
+        if part.subject not in self._gaps:
+            self._gaps[part.subject] = self._find_gap(part)
+        return self._gaps[part.subject]
+
+    def _find_gap(self, part: Part) -> str | None:
+        where = part.item.location
+        if not self.design.is_whole(part) or getattr(part, "type", "") is None:
+            return f"{part.subject} ({place(where)}) was not understood in full"
+        if part.subject == part.subject.owner:
+            unread = self._unread_under.get(part.subject)
+            if not unread and not part.item.children:
+                return f"{part.subject} ({place(where)}) has no items that were read"
+            return _unread(unread[0], f"under {part.subject}") if unread else None
+        if isinstance(where, Lines) and where.line in self._unread_lines:
+            return f"{part.subject} ({place(where)}) was read only in part"
+        return None
+
+    def gap_if_unset(self, field: Field) -> str | None:
+        """Unread text may say that a stored field has a default, or is calculated."""
+        passages = self._unread_under.get(field.subject.owner, ())
+        mention = next((passage for passage in passages if field.name in passage.text), None)
+        return self.gap(field) or (_unread(mention, f"about [{field.name}]") if mention else None)
+
+    def unread_about(self, name: str) -> str | None:
+        mention = next((passage for passage in self.design.unread if name in passage.text), None)
+        return _unread(mention, f"about {name}") if mention else None
+
+    def unread_automation(self, table: str | None) -> str | None:
+        """Why something that was not read may happen when a table changes, or with no table, when time passes."""
+        for workflow in self.design.workflows:
+            if not workflow.trigger:
+                return f"the trigger of {workflow.subject} ({place(workflow.item.location)}) was not read"
+        for passage in self.design.unread:
+            outside_sections = passage.domain is None and len(passage.headings) > 0
+            if passage.owner is None and passage.domain is Domain.WORKFLOWS:
+                return _unread(passage, "among the workflows")
+            if table and outside_sections and table in passage.text:
+                return _unread(passage, f"about {table}")
+        return None
+
+    @cached_property
+    def triggers(self) -> list[tuple[Workflow, Step]]:
+        return [(workflow, workflow.trigger) for workflow in self.design.workflows if workflow.trigger]
+
+    @cached_property
+    def _unread_under(self) -> dict[Subject | None, list[Passage]]:
+        by_owner: dict[Subject | None, list[Passage]] = {}
+        for passage in self.design.unread:
+            by_owner.setdefault(passage.owner, []).append(passage)
+        return by_owner
+
+    @cached_property
+    def _unread_lines(self) -> frozenset[int]:
+        spans = (passage.location for passage in self.design.unread if isinstance(passage.location, Lines))
+        return frozenset(line for span in spans for line in range(span.line, span.end_line + 1))
+
+
+def _unread(passage: Passage, about: str) -> str:
+    return f"text {about} ({place(passage.location)}) was not read"

@@ -1,0 +1,63 @@
+"""A cell holds a value, or the reason that it has none."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import ParamSpec, TypeAlias
+
+from domains.design import Field
+from domains.expressions.functions.values import CannotTell, Entity, FormulaError, Value, flat, shown
+
+Cell: TypeAlias = "Value | FormulaError | CannotTell"
+Arguments = ParamSpec("Arguments")
+
+UNTOLD = "?"
+
+
+class FieldError(FormulaError):
+    """An error with the field that it began in, since it spreads to every field computed from that one."""
+
+    def __init__(self, field: Field, cause: FormulaError) -> None:
+        super().__init__(f"{cause} in [{field.name}]")
+        self.field, self.cause = field, cause
+
+
+def attempt(compute: Callable[Arguments, Value], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Cell:
+    try:
+        return compute(*args, **kwargs)
+    except (FormulaError, CannotTell) as reason:
+        return reason.with_traceback(None)
+
+
+def opened(cell: Cell) -> Value:
+    if isinstance(cell, Exception):
+        raise cell.with_traceback(None)
+    return cell
+
+
+def members(value: Value) -> tuple[Value, ...]:
+    return tuple(member for member in flat([value]) if member != "")
+
+
+def label(value: Value) -> str:
+    """A value as plain text: how a person names it, and how the platform compares values of different types."""
+    match value:
+        case str():
+            return value
+        case None:
+            return ""
+        case Entity():
+            return label(value.primary)
+        case tuple():
+            return ", ".join(map(label, members(value)))
+        case bool() | int() | float() | datetime():
+            return shown(value)
+
+
+def display(cell: Cell, longest: int = 200) -> str:
+    """A cell for people to read."""
+    if isinstance(cell, FormulaError):
+        return f"error: {cell}"
+    text = UNTOLD if isinstance(cell, CannotTell) else attempt(label, round(cell, 4) if type(cell) is float else cell)
+    if not isinstance(text, str):
+        return display(text)
+    return text if len(text) <= longest else f"{text[:longest]}…"

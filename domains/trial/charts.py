@@ -1,0 +1,60 @@
+"""What views list and what charts draw."""
+
+from domains.design import Chart, Field, Measure, Place, View
+from domains.expressions.functions.lists import sort_by
+from domains.expressions.functions.values import CannotTell, FormulaError, Value, one
+from domains.trial.base import Record, records_in
+from domains.trial.cells import Cell, attempt, label, members
+from domains.trial.conditions import AGGREGATES, matching
+from domains.trial.evaluation import Scope
+
+RANKING_PLACES = 10
+
+# For each group, a value for each measure. A group has one label for each grouping field, and so a number card none.
+Groups = dict[tuple[str, ...], tuple[Cell, ...]]
+
+
+def view_records(view: View, scope: Scope) -> list[Record]:
+    scope.base.rely_on(view)
+    records = matching(view.subject.path[0], view.filter, Place.VIEW, scope)
+    for order in reversed(view.sort):
+        keys: dict[Value, Value] = {record: _sort_key(record, order.field) for record in records}
+        records = records_in(sort_by(records, keys.get, not order.descending))
+    return records
+
+
+def chart_groups(chart: Chart, scope: Scope) -> Groups:
+    scope.base.rely_on(chart)
+    if chart.table is None or not chart.measures:
+        raise CannotTell(f"the table or the measure of {chart.subject} was not read")
+    fields = () if chart.type == "number card" else chart.group
+    grouped: dict[tuple[str, ...], list[Record]] = {} if fields else {(): []}
+    for record in matching(chart.table, chart.filter, Place.CHART, scope):
+        grouped.setdefault(tuple(label(_read(record, field)) for field in fields), []).append(record)
+    groups = {
+        labels: tuple(attempt(_measure, measure, records) for measure in chart.measures)
+        for labels, records in grouped.items()
+    }
+    if chart.type != "ranking":
+        return groups
+    ranked = sorted(groups.items(), key=lambda group: -size if isinstance(size := group[1][0], int | float) else 0)
+    return dict(ranked[:RANKING_PLACES])
+
+
+def _measure(measure: Measure, records: list[Record]) -> Value:
+    if measure.field is None:
+        return len(records)
+    return AGGREGATES[measure.function.lower()](members(tuple(_read(record, measure.field) for record in records)))
+
+
+def _sort_key(record: Record, field: Field) -> Value:
+    value = one(_read(record, field))
+    # A select sorts in the order of its options.
+    return field.options.index(value) if isinstance(value, str) and value in field.options else value
+
+
+def _read(record: Record, field: Field) -> Value:
+    try:
+        return record.base.read(record, field)
+    except FormulaError as error:
+        raise CannotTell(f"how a view or a chart treats an error ({error}) is not documented") from None

@@ -1,0 +1,137 @@
+"""Puts a design through its paces with no scenario, and says what broke."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from domains import platform
+from domains.design import Design, Field, Step, Table
+from domains.expressions.functions.values import CannotTell, DivisionByZero
+from domains.expressions.types import Kind
+from domains.findings import Domain, Subject
+from domains.source import Location
+from domains.trial.automation import Automation
+from domains.trial.base import Base, Record
+from domains.trial.blueprint import Blueprint
+from domains.trial.cells import FieldError, display
+from domains.trial.samples import PEOPLE, ROWS, Samples
+from domains.trial.scenarios import DEFAULT_NOW
+from domains.trial.timetable import next_due
+
+WEEK_END = DEFAULT_NOW + timedelta(days=6, hours=12)
+_TRIES = 3  # Records that each trigger is tried on, so that more than one case is taken.
+_LONGEST_WAIT = timedelta(minutes=max(platform.WAIT_MINUTES))
+_HORIZON = timedelta(days=62)
+
+
+@dataclass(frozen=True, slots=True)
+class Break:
+    """Something that would go wrong in the built base."""
+
+    subject: Subject
+    location: Location
+    message: str
+
+    @property
+    def domain(self) -> Domain:
+        return self.subject.domain
+
+    def as_json(self) -> dict[str, int | str]:
+        return {"domain": self.domain, "object": str(self.subject), "message": self.message, **self.location.as_json()}
+
+
+def exercise(design: Design) -> tuple[Automation, tuple[Break, ...]]:
+    """The base after a week with generated rows, and what broke there or with no rows: once for each object."""
+    blueprint = Blueprint(design)
+    rows = ROWS * len(design.tables) + len(design.fields)
+    full, empty, lonely = (Automation(Base(blueprint, DEFAULT_NOW, rows)) for _ in range(3))
+    samples = Samples(full.base)
+    samples.fill()
+    _let_time_pass(full)
+    for _, trigger in blueprint.triggers:
+        if trigger.table and trigger.table in design.tables:
+            _provoke(trigger, design.tables[trigger.table], samples, full)
+    _run_until(full, full.base.now + _LONGEST_WAIT)
+    _let_time_pass(empty)
+    found = (
+        *_formula_breaks(full.base),
+        *_step_breaks(full, "With generated rows"),
+        *_lonely_breaks(lonely.base),
+        *_step_breaks(empty, "With no rows"),
+    )
+    first: dict[Subject, Break] = {}
+    for broken in found:
+        first.setdefault(broken.subject, broken)
+    return full, tuple(first.values())
+
+
+def _let_time_pass(automation: Automation) -> None:
+    """A week, and then straight on to each schedule or reminder that it did not reach."""
+    base = automation.base
+    _run_until(automation, WEEK_END)
+    for _, trigger in base.blueprint.triggers:
+        unreached = trigger.time and not automation.journal.runs[trigger.subject]
+        if unreached and (due := next_due(trigger, base, base.now + _HORIZON)):
+            base.set_clock(due[0] - timedelta(seconds=1))
+            _run_until(automation, due[0])
+
+
+def _run_until(automation: Automation, end: datetime) -> None:
+    try:
+        automation.run_until(end)
+    except CannotTell as doubt:
+        automation.base.doubt(str(doubt))
+
+
+def _provoke(trigger: Step, table: Table, samples: Samples, automation: Automation) -> None:
+    records = list(automation.base.rows[table.name])[:ROWS]
+    for index, record in enumerate(records if trigger.type == "button pressed" else records[:_TRIES]):
+        user, wanted = PEOPLE[index % len(PEOPLE)], samples.meeting(trigger.where, index)
+        match trigger.type:
+            case "record added" | "record matches":
+                row = samples.row(table, len(automation.base.rows[table.name]))
+                automation.add(table.name, {field: row[field] for field in row if not field.default} | wanted, user)
+            case "record changed":
+                stored = (field for field in trigger.watch if field.type and not field.is_computed)
+                automation.update(record, {field: samples.value(field, index + 1) for field in stored} | wanted, user)
+            case "button pressed" if trigger.field:
+                automation.press(record, trigger.field, user)
+        automation.settle()
+
+
+def _step_breaks(automation: Automation, setting: str) -> Iterator[Break]:
+    for part, problem in automation.journal.mishaps.values():
+        yield Break(part.subject, part.item.location, f"{setting}, {problem}.")
+
+
+def _formula_breaks(base: Base) -> Iterator[Break]:
+    """An error that the made-up text or dates could have caused is not the design's."""
+    for field in base.design.definitions:
+        rows = base.rows[field.table]
+        errors = {record: error for record in rows if (error := _own_error(record, field))}
+        reads_text = any(other.value.kind is Kind.TEXT for other in base.blueprint.reads(field))
+        always = len(errors) == len(rows) and not reads_text
+        for record, error in errors.items():
+            if always or isinstance(error.cause, DivisionByZero):
+                where = "every generated row" if always else f"the generated row {display(record)}"
+                yield Break(
+                    field.subject, field.item.location, f"[{field.name}] shows an error in {where}: {error.cause}."
+                )
+                break
+
+
+def _lonely_breaks(base: Base) -> Iterator[Break]:
+    """Each table in turn holds one row while all the others are empty, as on the first day of use."""
+    samples = Samples(base)
+    for table in base.design.tables.values():
+        record, _ = base.add(table.name, samples.row(table, 0, links=False), PEOPLE[0])
+        for field in table.fields.values():
+            if (error := _own_error(record, field)) and isinstance(error.cause, DivisionByZero):
+                message = f"[{field.name}] shows an error while the other tables have no rows: {error.cause}."
+                yield Break(field.subject, field.item.location, message)
+        base.delete(record)
+
+
+def _own_error(record: Record, field: Field) -> FieldError | None:
+    cell = record.base.cell(record, field)
+    return cell if isinstance(cell, FieldError) and cell.field == field else None

@@ -1,0 +1,211 @@
+"""Compares a base with what a scenario's `then` expects of it."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from typing import assert_never
+
+from pydantic import JsonValue
+
+from domains.design import Chart, Field, Step, Table
+from domains.expressions.functions.values import FormulaError, Value, midnight
+from domains.expressions.types import Kind
+from domains.findings import Domain
+from domains.trial.access import Access
+from domains.trial.automation import Automation
+from domains.trial.base import Record
+from domains.trial.blueprint import fields_in
+from domains.trial.cells import Cell, display, label, members, opened
+from domains.trial.charts import chart_groups, view_records
+from domains.trial.names import (
+    access_of,
+    field_named,
+    listed,
+    part_named,
+    plain,
+    record_label,
+    record_named,
+    scalar,
+    table_named,
+)
+from domains.trial.scenarios import ChartEquals, Expectation, HasRecords, HasValues, Messages
+from domains.trial.sources import Source, computing, leading_to, source_of
+
+_SHOWN = 20
+_ROUNDED_DECIMALS = 3  # A number written to this many decimals or more is taken to be rounded.
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    about: str
+    agrees: bool
+    expected: str
+    actual: str
+    domain: Domain
+    sources: list[Source]
+
+
+def observe(expectation: Expectation, automation: Automation) -> Iterator[Observation]:
+    match expectation:
+        case HasValues():
+            access = access_of(automation.base, expectation)
+            table = table_named(access.base, expectation.table)
+            record = record_named(access.base, table, expectation.record)
+            for name, expected in expectation.values.items():
+                yield _value(record, field_named(access.base, table, name), expected, access, automation)
+        case HasRecords():
+            yield _records(expectation, automation)
+        case ChartEquals():
+            yield _chart(expectation, automation)
+        case Messages():
+            yield _messages(expectation.messages, automation)
+        case _:
+            assert_never(expectation)
+
+
+def granting(access: Access, table: str) -> list[Source]:
+    part = access.grant(table) or access.role
+    return [source_of(part)] if part else []
+
+
+def adding_to(table: Table, automation: Automation) -> list[Source]:
+    return leading_to(automation, lambda step: step.type == "add record" and step.table == table.name)
+
+
+def _value(record: Record, field: Field, expected: JsonValue, access: Access, automation: Automation) -> Observation:
+    visible = access.sees(record) and access.sees_field(field)
+    actual = access.base.cell(record, field) if visible else None
+    writers = _writing([field], automation)
+    sources = [*computing(access.base, [field], record), *writers] or [source_of(field)]
+    domain = Domain.WORKFLOWS if writers and not field.is_computed else Domain.TABLES
+    if access.role and (not visible or expected is None):
+        domain, sources = Domain.PERMISSIONS, granting(access, field.table)
+    about = f"[{field.name}] of {record.table.name} {display(record)}{_seen_by(access)}"
+    shown = display(actual) or "empty" if visible else "hidden"
+    return Observation(about, _agrees(expected, actual), _written(expected), shown, domain, sources)
+
+
+def _records(expectation: HasRecords, automation: Automation) -> Observation:
+    base, access = automation.base, access_of(automation.base, expectation)
+    table = table_named(base, expectation.table)
+    view = part_named(base, expectation.view, f"view of {table.name}", table.views) if expectation.view else None
+    records = view_records(view, access.scope) if view else base.rows[table.name]
+    actual = [label(record) for record in records if access.sees(record)]
+    expected = [record_label(table, name) for name in expectation.records]
+    agrees = actual == expected if view and view.sort else Counter(actual) == Counter(expected)
+    sources = granting(access, table.name)
+    if view:
+        fields = [*fields_in(view.filter), *(order.field for order in view.sort)]
+        sources += [source_of(view), *computing(base, fields), *_writing(fields, automation)]
+    sources = [*sources, *adding_to(table, automation)] or [source_of(table)]
+    about = f"the records of {view.name if view else table.name}{_seen_by(access)}"
+    return Observation(about, agrees, _listing(expected), _listing(actual), sources[0].subject.domain, sources)
+
+
+def _chart(expectation: ChartEquals, automation: Automation) -> Observation:
+    base, access = automation.base, access_of(automation.base, expectation)
+    dashboards = base.design.dashboards
+    if expectation.dashboard:
+        dashboards = (part_named(base, expectation.dashboard, "dashboard", dashboards, Domain.DASHBOARDS),)
+    if not any(chart.name == expectation.chart for dashboard in dashboards for chart in dashboard.charts):
+        for dashboard in dashboards:
+            base.rely_on(dashboard)
+    charts = (chart for dashboard in dashboards for chart in dashboard.charts)
+    chart = part_named(base, expectation.chart, "chart", charts, Domain.DASHBOARDS)
+    about, expected = f"chart {chart.name}{_seen_by(access)}", _written(expectation.equals)
+    if access.role and not any(access.sees_dashboard(board) for board in dashboards if chart in board.charts):
+        sources = [source_of(access.role)]
+        return Observation(about, expectation.equals is None, expected, "hidden", Domain.PERMISSIONS, sources)
+    groups = chart_groups(chart, access.scope)
+    wanted = dict(_leaves(expectation.equals))
+    # Whether rows with no value to group by are drawn is not documented, so they count only if the scenario asks.
+    groups = {labels: values for labels, values in groups.items() if all(labels) or labels in wanted}
+    agrees = groups.keys() == wanted.keys() and all(_draws(chart, wanted[key], groups[key]) for key in groups)
+    drawn = (
+        ": ".join(filter(None, [" / ".join(key), " | ".join(map(display, cells))])) for key, cells in groups.items()
+    )
+    fields = [*filter(None, (measure.field for measure in chart.measures)), *chart.group, *fields_in(chart.filter)]
+    sources = [source_of(chart), *computing(base, fields), *_writing(fields, automation)]
+    return Observation(about, agrees, expected, _listing(drawn), Domain.DASHBOARDS, sources)
+
+
+def _messages(expected: Mapping[str, int], automation: Automation) -> Observation:
+    sent = automation.journal.messages
+    actual, wanted = Counter(message.to for message in sent), Counter(expected)
+    surplus = {message.step.subject for message in sent if actual[message.to] > wanted[message.to]}
+    only_surplus = bool(surplus) and not wanted - actual
+
+    def is_concerned(step: Step) -> bool:
+        return step.subject in surplus if only_surplus else step.type == "send message"
+
+    shown = (_listing(f"{to}: {count}" for to, count in counts.items()) for counts in (wanted, actual))
+    return Observation(
+        "messages", actual == wanted, next(shown), next(shown), Domain.WORKFLOWS, leading_to(automation, is_concerned)
+    )
+
+
+def _writing(fields: Iterable[Field], automation: Automation) -> list[Source]:
+    inputs = set(automation.base.blueprint.behind(fields))
+    return leading_to(automation, lambda step: any(write.field in inputs for write in step.writes))
+
+
+def _leaves(equals: JsonValue, labels: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], JsonValue]]:
+    if isinstance(equals, dict):
+        for key, inner in equals.items():
+            yield from _leaves(inner, (*labels, key))
+    else:
+        yield labels, equals
+
+
+def _draws(chart: Chart, expected: JsonValue, actual: tuple[Cell, ...]) -> bool:
+    """A chart with several measures is expected as a list, in their order."""
+    wanted = expected if isinstance(expected, list) else [expected]
+    return len(wanted) == len(chart.measures) and all(map(_agrees, wanted, actual))
+
+
+def _agrees(expected: JsonValue, actual: Cell) -> bool:
+    if isinstance(actual, FormulaError):
+        return False
+    wanted, held = listed(expected), list(members(opened(actual)))
+    if len(wanted) != len(held):
+        return not wanted and held == [False] and held[0] is False
+    if all(map(_is_value, wanted, held)):
+        return True
+    return Counter(label(plain(member)) for member in wanted) == Counter(map(label, held))
+
+
+def _is_value(expected: JsonValue, actual: Value) -> bool:
+    match actual:
+        case bool():
+            return scalar(expected, Kind.BOOLEAN) is actual
+        case int() | float() if isinstance(number := scalar(expected, Kind.NUMBER), float):
+            decimals = -int(Decimal(repr(number)).as_tuple().exponent)
+            slack = 0.5 * 10**-decimals if decimals >= _ROUNDED_DECIMALS else 0
+            return math.isclose(number, actual, rel_tol=1e-12, abs_tol=slack + 1e-9)
+        case datetime():
+            has_time = ":" in label(plain(expected))
+            return scalar(expected, Kind.DATE) in (
+                (actual, actual.replace(second=0)) if has_time else (midnight(actual),)
+            )
+        case _:
+            return label(plain(expected)) == label(actual)
+
+
+def _written(expected: JsonValue) -> str:
+    if isinstance(expected, dict):
+        return _listing(f"{key}: {_written(value)}" for key, value in expected.items())
+    if isinstance(expected, list):
+        return _listing(map(_written, expected))
+    return label(plain(expected)) or "empty"
+
+
+def _listing(entries: Iterable[str]) -> str:
+    texts = [entry or "empty" for entry in entries]
+    return ", ".join(texts[:_SHOWN]) + f" and {len(texts) - _SHOWN} more" * (len(texts) > _SHOWN) or "none"
+
+
+def _seen_by(access: Access) -> str:
+    return f", as {access.role.name} {access.user} sees it" if access.role else ""

@@ -1,0 +1,37 @@
+"""What the workflows did. Nothing is ever sent: messages and requests are only written down here."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from domains.design import Part, Step
+from domains.findings import Subject
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    step: Step
+    at: datetime
+    to: str
+    title: str
+    body: str
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """What an `http request` or a `generate text` step would send."""
+
+    step: Step
+    at: datetime
+    text: str
+
+
+@dataclass(slots=True)
+class Journal:
+    messages: list[Message] = field(default_factory=list)
+    requests: list[Request] = field(default_factory=list)
+    runs: Counter[Subject] = field(default_factory=Counter)  # How often each step ran.
+    mishaps: dict[Subject, tuple[Part, str]] = field(default_factory=dict)  # The first thing that went wrong in each.
+
+    def mishap(self, part: Part, problem: str) -> None:
+        self.mishaps.setdefault(part.subject, (part, problem))

@@ -1,0 +1,119 @@
+"""From a scenario's names and plain values to the design's parts and the base's values."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from difflib import get_close_matches
+from typing import TypeVar
+
+from pydantic import JsonValue
+
+from domains.design import Field, Part, Table
+from domains.expressions.functions.values import CannotTell, FormulaError, Value, as_number, parse_date
+from domains.expressions.types import Kind
+from domains.findings import Domain
+from domains.trial.access import Access
+from domains.trial.base import Base, Record
+from domains.trial.cells import label
+from domains.trial.scenarios import Person
+
+Named = TypeVar("Named", bound=Part)
+_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+
+
+class Lacking(Exception):
+    """A scenario names something that the design or the base does not have."""
+
+    def __init__(self, message: str, domain: Domain = Domain.TABLES, table: Table | None = None) -> None:
+        super().__init__(message)
+        self.domain = domain
+        self.table = table  # Where a record was looked for.
+
+
+def part_named(base: Base, name: str, what: str, parts: Iterable[Named], domain: Domain = Domain.TABLES) -> Named:
+    known = {part.name: part for part in reversed(list(parts))}
+    if name not in known:
+        raise _lacking(base, name, what, known, domain)
+    return known[name]
+
+
+def table_named(base: Base, name: str) -> Table:
+    return base.design.tables.get(name) or part_named(base, name, "table", base.design.tables.values())
+
+
+def field_named(base: Base, table: Table, name: str) -> Field:
+    return table.fields.get(name) or part_named(base, name, f"field of {table.name}", table.fields.values())
+
+
+def access_of(base: Base, person: Person) -> Access:
+    role = person.role and part_named(base, person.role, "role", base.design.roles, Domain.PERMISSIONS)
+    return Access(base, role or None, person.viewer)
+
+
+def record_named(base: Base, table: Table, name: JsonValue) -> Record:
+    wanted = record_label(table, name)
+    candidates = base.holding(table.primary, [wanted]) if table.primary else []
+    found = [record for record in candidates if label(record) == wanted]
+    if len(found) != 1:
+        raise Lacking(f"{table.name} has {len(found) or 'no'} records named {wanted}", table=table)
+    return found[0]
+
+
+def record_label(table: Table, name: JsonValue) -> str:
+    kind = table.primary.value.kind if table.primary else Kind.TEXT
+    value = scalar(name, kind)
+    return label(plain(name) if value is None else value)
+
+
+def cells_from(base: Base, table: Table, values: Mapping[str, JsonValue]) -> dict[Field, Value]:
+    fields = {field_named(base, table, name): written for name, written in values.items()}
+    return {field: value_for(base, field, written) for field, written in fields.items()}
+
+
+def value_for(base: Base, field: Field, written: JsonValue) -> Value:
+    values = tuple(_member_for(base, field, member) for member in listed(written))
+    if field.multiple:
+        return values
+    if len(values) > 1 and field.value.kind is not Kind.ATTACHMENT:
+        raise Lacking(f"[{field.name}] holds one value, not {len(values)}")
+    return values if len(values) > 1 else values[0] if values else False if field.type == "checkbox" else None
+
+
+def listed(written: JsonValue) -> list[JsonValue]:
+    return [member for member in (written if isinstance(written, list) else [written]) if member not in (None, "")]
+
+
+def plain(written: JsonValue) -> Value:
+    if isinstance(written, list | dict):
+        raise Lacking("a value is a number, a text, true, false, null, or a list of those")
+    return str(written) if isinstance(written, int) and abs(written) > 2**53 else written
+
+
+def scalar(written: JsonValue, kind: Kind) -> bool | float | str | datetime | None:
+    """The value that was written, read as this kind; or None if it is not of that kind."""
+    text = label(plain(written))
+    if kind is Kind.NUMBER:
+        try:
+            return None if isinstance(written, bool) else as_number(plain(written))
+        except (FormulaError, CannotTell):
+            return None
+    return parse_date(text) if kind is Kind.DATE else _TRUTHS.get(text.lower()) if kind is Kind.BOOLEAN else text
+
+
+def _member_for(base: Base, field: Field, written: JsonValue) -> Value:
+    if field.value.kind is Kind.RECORD:
+        if field.target is None or field.target not in base.design.tables:
+            raise CannotTell(f"the table that [{field.name}] links to was not read")
+        return record_named(base, base.design.tables[field.target], written)
+    value = scalar(written, field.value.kind)
+    if value is None:
+        raise Lacking(f"[{field.name}] is a {field.type} field, and cannot hold {label(plain(written))}")
+    if field.options and value not in field.options:
+        base.rely_on(field)
+        raise _lacking(base, str(value), f"option of [{field.name}]", field.options, Domain.TABLES)
+    return value
+
+
+def _lacking(base: Base, name: str, what: str, known: Iterable[str], domain: Domain) -> Lacking:
+    base.doubt(base.blueprint.unread_about(name))
+    nearest = get_close_matches(name[:100], known, n=3)
+    return Lacking(f"there is no {what} named {name}" + f" (nearest: {', '.join(nearest)})" * bool(nearest), domain)

@@ -1,0 +1,199 @@
+"""What a designer would get: the base with generated rows, as plain data for the command line and the page."""
+
+from dataclasses import asdict, dataclass
+
+from domains.design import Chart, Design, Role, Table, View
+from domains.expressions.functions.values import CannotTell
+from domains.trial.access import Access, Refused
+from domains.trial.base import Base
+from domains.trial.cells import attempt, display
+from domains.trial.charts import chart_groups, view_records
+from domains.trial.evaluation import Scope
+from domains.trial.exercise import Break, exercise
+from domains.trial.samples import PEOPLE
+
+VIEWER = PEOPLE[0]  # Who `me` is, in views and in every role.
+MAX_ROWS = 50
+MAX_MESSAGES = 200
+
+
+@dataclass(frozen=True, slots=True)
+class ViewPreview:
+    name: str
+    type: str
+    records: tuple[str, ...] = ()
+    doubt: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class TablePreview:
+    name: str
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]  # The first MAX_ROWS.
+    row_count: int
+    views: tuple[ViewPreview, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    label: str  # Empty on a number card, which has one group.
+    numbers: tuple[float | None, ...]  # One for each measure; None where it is blank, a date, or cannot be told.
+    texts: tuple[str, ...]  # The same, to be read.
+
+
+@dataclass(frozen=True, slots=True)
+class ChartPreview:
+    dashboard: str
+    name: str
+    type: str
+    measures: tuple[str, ...] = ()
+    groups: tuple[Group, ...] = ()
+    body: str = ""  # Of a text block.
+    doubt: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Sent:
+    """A message, or an HTTP or AI request, which has no recipient."""
+
+    at: str
+    workflow: str
+    step: str
+    to: str
+    title: str
+    body: str
+
+
+@dataclass(frozen=True, slots=True)
+class TableAccess:
+    table: str
+    sees: int | None  # Rows, of `row_count`. None where it cannot be told.
+    edits: int | None
+    row_count: int
+    adds: bool | None
+    deletes: bool | None
+    hidden: tuple[str, ...]
+    read_only: tuple[str, ...]  # Those that can be set only when adding too.
+
+
+@dataclass(frozen=True, slots=True)
+class RolePreview:
+    name: str
+    user: str
+    tables: tuple[TableAccess, ...]  # Those that it is granted.
+    dashboards: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    tables: tuple[TablePreview, ...]
+    charts: tuple[ChartPreview, ...]
+    messages: tuple[Sent, ...]  # The first MAX_MESSAGES.
+    message_count: int
+    requests: tuple[Sent, ...]
+    roles: tuple[RolePreview, ...]
+    breaks: tuple[Break, ...]
+    doubts: tuple[str, ...]  # What could not be told, and why.
+
+    def as_json(self) -> dict[str, object]:
+        return asdict(self) | {"breaks": [broken.as_json() for broken in self.breaks]}
+
+
+def preview(design: Design) -> Preview:
+    automation, breaks = exercise(design)
+    base, journal = automation.base, automation.journal
+    return Preview(
+        tables=tuple(_table(table, base) for table in design.tables.values()),
+        charts=tuple(_chart(chart, base) for chart in design.charts),
+        messages=tuple(
+            Sent(display(sent.at), sent.step.subject.path[0], sent.step.name, sent.to, sent.title, sent.body)
+            for sent in journal.messages[:MAX_MESSAGES]
+        ),
+        message_count=len(journal.messages),
+        requests=tuple(
+            Sent(display(sent.at), sent.step.subject.path[0], sent.step.name, "", "", sent.text)
+            for sent in journal.requests[:MAX_MESSAGES]
+        ),
+        roles=tuple(_role(role, base) for role in design.roles),
+        breaks=breaks,
+        doubts=tuple(base.doubts),
+    )
+
+
+def _table(table: Table, base: Base) -> TablePreview:
+    fields = [field for field in table.fields.values() if field.type != "button"]
+    records = base.rows[table.name]
+    rows = [[base.cell(record, field) for field in fields] for record in list(records)[:MAX_ROWS]]
+    for field, column in zip(fields, zip(*rows, strict=True), strict=False):
+        base.doubt(next((f"{field.subject}: {cell}" for cell in column if isinstance(cell, CannotTell)), None))
+    shown = tuple(tuple(map(display, row)) for row in rows)
+    views = tuple(_view(view, base) for view in table.views if view.type != "form")
+    return TablePreview(table.name, tuple(field.name for field in fields), shown, len(records), views)
+
+
+def _view(view: View, base: Base) -> ViewPreview:
+    try:
+        records = view_records(view, Scope(base, viewer=VIEWER))
+    except CannotTell as doubt:
+        return ViewPreview(view.name, view.type or "", doubt=str(doubt))
+    return ViewPreview(
+        view.name, view.type or "", tuple(map(display, records[:MAX_ROWS])), base.blueprint.gap(view) or ""
+    )
+
+
+def _chart(chart: Chart, base: Base) -> ChartPreview:
+    names = chart.subject.path[0], chart.name, chart.type or ""
+    if chart.type == "text":
+        return ChartPreview(*names, body=chart.body or "")
+    if gap := base.blueprint.gap(chart):
+        return ChartPreview(*names, doubt=gap)
+    try:
+        drawn = chart_groups(chart, Scope(base, viewer=VIEWER))
+    except CannotTell as doubt:
+        return ChartPreview(*names, doubt=str(doubt))
+    measures = tuple(f"{each.function}({each.field.name})" if each.field else each.function for each in chart.measures)
+    groups = tuple(
+        Group(
+            " / ".join(display(label) or "(empty)" for label in labels),
+            tuple(cell if isinstance(cell, int | float) else None for cell in cells),
+            tuple(map(display, cells)),
+        )
+        for labels, cells in drawn.items()
+    )
+    untold = (str(cell) for cells in drawn.values() for cell in cells if isinstance(cell, CannotTell))
+    return ChartPreview(*names, measures, groups, doubt=next(untold, ""))
+
+
+def _role(role: Role, base: Base) -> RolePreview:
+    access = Access(base, role, VIEWER)
+    tables = (_table_access(access, table) for table in base.design.tables)
+    dashboards = tuple(board.name for board in base.design.dashboards if access.sees_dashboard(board))
+    return RolePreview(role.name, VIEWER, tuple(filter(None, tables)), dashboards)
+
+
+def _table_access(access: Access, table: str) -> TableAccess | None:
+    grant, records = access.grant(table), access.base.rows[table]
+    if grant is None or grant.level == "none":
+        return None
+    sees, edits = (attempt(lambda may: sum(map(may, records)), may) for may in (access.sees, access.edits))
+    return TableAccess(
+        table,
+        sees=sees if isinstance(sees, int) else None,
+        edits=edits if isinstance(edits, int) else None,
+        row_count=len(records),
+        adds=_may(access, table, "add"),
+        deletes=_may(access, table, "delete"),
+        hidden=tuple(field.name for field in grant.hidden),
+        read_only=tuple(field.name for field in (*grant.read_only, *grant.create_only)),
+    )
+
+
+def _may(access: Access, table: str, operation: str) -> bool | None:
+    try:
+        access.require_operation(table, operation)
+    except Refused:
+        return False
+    except CannotTell as doubt:
+        access.base.doubt(str(doubt))
+        return None
+    return True

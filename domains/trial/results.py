@@ -1,0 +1,49 @@
+"""How a scenario came out."""
+
+from dataclasses import dataclass
+
+from domains.findings import Domain, Subject
+from domains.trial.sources import Source
+
+SOURCES_SHOWN = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Mismatch:
+    """One way in which the base did not do what a scenario expects."""
+
+    problem: str  # What was looked at, with the expected and the actual value.
+    domain: Domain
+    sources: tuple[Source, ...] = ()  # What led there, the likeliest cause first.
+
+    def __str__(self) -> str:
+        return "\n".join([self.problem, *(f"  {source}" for source in self.sources[:SOURCES_SHOWN])])
+
+
+@dataclass(frozen=True, slots=True)
+class ScenarioResult:
+    name: str
+    requirement: str | None
+    mismatches: tuple[Mismatch, ...]
+    doubts: tuple[str, ...]  # Why it cannot be told. With any, the mismatches prove nothing.
+    objects: tuple[Subject, ...]  # The fields, views, charts, steps and grants that it exercised.
+
+    @property
+    def passed(self) -> bool | None:
+        """None is "cannot tell"."""
+        return None if self.doubts else not self.mismatches
+
+    @property
+    def detail(self) -> str:
+        if self.doubts:
+            return "\n".join(f"cannot tell: {doubt}" for doubt in self.doubts)
+        return "\n".join(map(str, self.mismatches))
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "name": self.name,
+            "requirement": self.requirement,
+            "passed": self.passed,
+            "detail": self.detail,
+            "objects": [str(subject) for subject in self.objects],
+        }

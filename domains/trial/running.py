@@ -1,0 +1,132 @@
+"""Runs scenarios, each on a base of its own."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import assert_never
+
+from domains import platform
+from domains.design import Design, Field
+from domains.expressions.functions.values import CannotTell, FormulaError
+from domains.findings import Domain, Subject
+from domains.trial.access import Access, Refused
+from domains.trial.automation import Automation
+from domains.trial.base import Base, Record
+from domains.trial.blueprint import Blueprint
+from domains.trial.expectations import adding_to, granting, observe
+from domains.trial.names import Lacking, access_of, cells_from, field_named, record_named, table_named, value_for
+from domains.trial.results import Mismatch, ScenarioResult
+from domains.trial.scenarios import OWNER, Add, Cells, Delete, Press, Scenario, Until, Update
+from domains.trial.sources import Source
+
+_DOUBTS_SHOWN = 5
+
+
+def run_scenarios(design: Design, scenarios: Iterable[Scenario]) -> tuple[ScenarioResult, ...]:
+    blueprint = Blueprint(design)
+    return tuple(_Rehearsal(blueprint, scenario).result() for scenario in scenarios)
+
+
+class _Rehearsal:
+    def __init__(self, blueprint: Blueprint, scenario: Scenario) -> None:
+        self._scenario = scenario
+        self._base = Base(blueprint, scenario.now, sum(map(len, scenario.given.values())) + len(scenario.when))
+        self._automation = Automation(self._base)
+        self._mismatches: list[Mismatch] = []
+        self._objects: dict[Subject, None] = {}
+
+    def result(self) -> ScenarioResult:
+        scenario = self._scenario
+        # After an act has gone wrong, whatever follows would only repeat it.
+        with self._at("given"):
+            _fill(self._base, scenario.given)
+        for number, act in enumerate(scenario.when, 1):
+            if not self._mismatches:
+                with self._at(f"when {number}"):
+                    self._perform(act, f"when {number}")
+        for number, expectation in enumerate([] if self._mismatches else scenario.then, 1):
+            with self._at(f"then {number}"):
+                for seen in observe(expectation, self._automation):
+                    problem = f"{seen.about}: expected {seen.expected}; got {seen.actual}"
+                    self._note(None if seen.agrees else problem, seen.domain, seen.sources)
+        doubts = tuple(self._base.doubts)[:_DOUBTS_SHOWN]
+        return ScenarioResult(
+            scenario.name, scenario.requirement, tuple(self._mismatches), doubts, tuple(self._objects)
+        )
+
+    @contextmanager
+    def _at(self, place: str) -> Iterator[None]:
+        try:
+            yield
+        except Lacking as lack:
+            sources = adding_to(lack.table, self._automation) if lack.table and place != "given" else []
+            self._note(f"{place}: {lack}", Domain.WORKFLOWS if sources else lack.domain, sources)
+        except FormulaError as error:
+            self._note(f"{place}: {error}", Domain.TABLES, [])
+        except CannotTell as doubt:
+            self._base.doubt(str(doubt))
+
+    def _note(self, problem: str | None, domain: Domain, sources: list[Source]) -> None:
+        self._objects |= dict.fromkeys(source.subject for source in sources if source.ran)
+        if problem:
+            self._mismatches.append(Mismatch(problem, domain, tuple(dict.fromkeys(sources))))
+
+    def _perform(self, act: Add | Update | Delete | Press | Until, place: str) -> None:
+        if isinstance(act, Until):
+            self._automation.run_until(act.until)
+            return
+        access = access_of(self._base, act)
+        about = f"{place}: {act.role or 'the owner'} tries to {type(act).__name__.lower()} in {act.table}"
+        try:
+            self._attempt(act, access)
+            problem = f"{about}: expected it to be refused; it was allowed" if act.refused else None
+        except Refused as refusal:
+            problem = None if act.refused else f"{about}: expected it to be allowed; {refusal}"
+        self._note(problem, Domain.PERMISSIONS if access.role else Domain.TABLES, granting(access, act.table))
+        self._automation.settle()
+
+    def _attempt(self, act: Add | Update | Delete | Press, access: Access) -> None:
+        base, automation = self._base, self._automation
+        table = table_named(base, act.table)
+        match act:
+            case Add():
+                access.require_add(table.name, [field_named(base, table, name) for name in act.values])
+                automation.add(table.name, cells_from(base, table, act.values), access.user)
+            case Update():
+                record = record_named(base, table, act.record)
+                access.require_update(record, [field_named(base, table, name) for name in act.values])
+                automation.update(record, cells_from(base, table, act.values), access.user)
+            case Delete():
+                record = record_named(base, table, act.record)
+                access.require_delete(record)
+                automation.delete(record)
+            case Press():
+                record, button = record_named(base, table, act.record), field_named(base, table, act.field)
+                if button.type != "button":
+                    raise Lacking(f"[{button.name}] is not a button")
+                access.require_press(record, button)
+                automation.press(record, button, access.user)
+            case _:
+                assert_never(act)
+
+
+def _fill(base: Base, given: Mapping[str, list[Cells]]) -> None:
+    """Links are made once every row is there, so that tables may be given in any order."""
+    links: list[tuple[Record, Field, Cells]] = []
+    for name, rows in given.items():
+        table = table_named(base, name)
+        for row in rows:
+            fields = [field_named(base, table, name) for name in row]
+            if derived := next((field for field in fields if field.type in platform.DERIVED), None):
+                raise Lacking(f"[{derived.name}] is computed; give the fields that it is computed from")
+            values = {field: value_for(base, field, row[field.name]) for field in fields if not field.target}
+            creator = next((values[field] for field in values if field.type == "created by"), OWNER)
+            record, _ = base.add(table.name, values, creator)
+            links += [(record, field, row) for field in fields if field.target]
+    # A primary formula may read a link, so links to tables named by stored values come first.
+    for record, link, row in sorted(links, key=lambda entry: _names_are_derived(base, entry[1])):
+        base.write(record, {link: value_for(base, link, row[link.name])})
+
+
+def _names_are_derived(base: Base, link: Field) -> bool:
+    target = base.design.tables.get(link.target or "")
+    return bool(target and target.primary and target.primary.type in platform.DERIVED)

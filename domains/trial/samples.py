@@ -1,0 +1,153 @@
+"""Generated rows: the same every time, and shaped by the design so that its filters and triggers have work to do."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from random import Random
+
+from domains import platform
+from domains.design import Field, Lookup, Offset, Table
+from domains.expressions.functions.dates import add_days
+from domains.expressions.functions.values import Value, distinct, midnight
+from domains.expressions.types import Kind
+from domains.terms import Comparison, Condition, Constant, Get, Junction, Operator, comparisons
+from domains.trial.base import Base, Record
+from domains.trial.cells import label
+from domains.trial.timetable import DAYS_IN
+
+PEOPLE = ("Ada", "Bo", "Cy")
+ROWS, LINKED_ROWS = 8, 4  # Tables that others link to get fewer, so that each of their rows has several.
+
+_DAYS_FROM_NOW = (1, -9, 3, 2, -35, 4, -2, -16)
+_DAYS_BETWEEN_FIELDS = 3
+_NUMBERS: dict[str, Sequence[float]] = {
+    "currency": (80, 450, 1200, 3600, 9500, 24000),
+    "progress": (0.1, 0.25, 0.5, 0.8, 1),
+    "rating": range(1, 6),
+}
+_OTHER_NUMBERS = range(1, 10)
+_TEXTS = {
+    "phone": "555-01{number:02}",
+    "email": "person{number}@example.com",
+    "url": "https://example.com/{number}",
+    "attachment": "file{number}.pdf",
+    "button": "",
+}
+
+
+class Samples:
+    def __init__(self, base: Base) -> None:
+        self._base, self._today = base, midnight(base.now)
+        self._thresholds: dict[Field, list[float]] = {}
+        for _, comparison in base.design.every(Comparison):
+            match comparison:
+                case Comparison(left=Get(field=field), right=Constant(value=float(limit))) if limit > 0:
+                    self._thresholds.setdefault(field, []).extend(
+                        (limit, limit * 2, limit / 2 if limit <= 1 else limit // 2)
+                    )
+
+    def fill(self) -> None:
+        base = self._base
+        linked = {field.target for field in base.design.fields if field.target and not _is_reverse_side(field, base)}
+        for table in base.design.tables.values():
+            for index in range(LINKED_ROWS if table.name in linked else ROWS):
+                base.add(table.name, self.row(table, index, links=False), PEOPLE[index % len(PEOPLE)])
+        for table in base.design.tables.values():
+            for index, record in enumerate(base.rows[table.name]):
+                base.write(record, {field: cell for field, cell in self.row(table, index).items() if field.target})
+        for definition in base.design.definitions.values():
+            for comparison in comparisons(definition.where) if isinstance(definition, Lookup) else ():
+                if isinstance(comparison.left, Get) and isinstance(comparison.right, Get):
+                    self._join(comparison.left.field, comparison.right.field)
+
+    def row(self, table: Table, index: int, *, links: bool = True) -> dict[Field, Value]:
+        stored = (field for field in table.fields.values() if field.type and not field.is_computed)
+        typed = (field for field in stored if not field.target or (links and not _is_reverse_side(field, self._base)))
+        return {field: self.value(field, index) for field in typed}
+
+    def value(self, field: Field, index: int) -> Value:
+        member = self._member(field, index)
+        return (member,) if field.multiple and member is not None else member
+
+    def meeting(self, condition: Condition | None, index: int) -> dict[Field, Value]:
+        """Values for stored fields that make the condition hold, as far as that can be seen from it."""
+        match condition:
+            case Junction(word=word, parts=parts):
+                needed = parts if word == "and" else parts[:1]
+                return {field: cell for part in needed for field, cell in self.meeting(part, index).items()}
+            case Comparison(left=Get(field=field), right=Constant(value=value)) if not field.is_computed:
+                met = None if field.target else _meeting(condition.operator, value)
+                return {} if met is None else {field: (met,) if field.multiple else met}
+            case Comparison(left=Get(field=field), operator=Operator.EMPTY) if not field.is_computed:
+                return {field: () if field.multiple else None}
+        return {}
+
+    def _member(self, field: Field, index: int) -> Value:
+        draw = Random(repr(field.subject.path))
+        match field.value.kind:
+            case Kind.NUMBER:
+                return _dealt(
+                    self._thresholds.get(field) or _NUMBERS.get(field.type or "", _OTHER_NUMBERS), draw, index
+                )
+            case Kind.DATE:
+                return self._date(field, index)
+            case Kind.BOOLEAN:
+                return index % 3 == 1
+            case Kind.OPTION:
+                return _dealt(field.options, draw, index)
+            case Kind.USER:
+                return _dealt(PEOPLE, draw, index)
+            case Kind.RECORD:
+                return _dealt(list(self._base.rows.get(field.target or "", ())), draw, index)
+            case _:
+                return _TEXTS.get(field.type or "", "{name} {number}").format(name=field.name, number=index + 1) or None
+
+    def _date(self, field: Field, index: int) -> datetime:
+        """Later fields get later dates, all moved so that the table's reminder falls due in the coming days."""
+        dates = [other for other in self._base.design.tables[field.table].fields.values() if other.type == "date"]
+        days = _DAYS_FROM_NOW[index % len(_DAYS_FROM_NOW)] + _DAYS_BETWEEN_FIELDS * dates.index(field)
+        for _, trigger in self._base.blueprint.triggers:
+            if isinstance(trigger.time, Offset) and trigger.field in dates:
+                offset = round(max(-365, min(365, trigger.time.amount * DAYS_IN[trigger.time.unit])))
+                return self._today + timedelta(days - offset - _DAYS_BETWEEN_FIELDS * dates.index(trigger.field))
+        return self._today + timedelta(days - _DAYS_BETWEEN_FIELDS * (len(dates) - 1))
+
+    def _join(self, *sides: Field) -> None:
+        """Where a lookup matches on typed text, that text is taken from the other side."""
+        base = self._base
+        for text, other in sorted((sides, sides[::-1]), key=lambda pair: _is_primary(pair[0], base)):
+            if text.type == "text" and not other.target and text != other:
+                cells = (base.cell(record, other) for record in base.rows[other.table])
+                keys = distinct(cell for cell in cells if isinstance(cell, str) and cell)
+                records: list[Record] = list(base.rows[text.table])
+                for record, key in zip(records, keys * (1 if _is_primary(text, base) else len(records)), strict=False):
+                    base.write(record, {text: label(key)})
+                return
+
+
+def _dealt(choices: Sequence[Value], draw: Random, index: int) -> Value:
+    """Like cards: each choice comes once before any comes again."""
+    deck = list(choices[:ROWS])
+    for _ in range(index // max(len(deck), 1) + 1):
+        draw.shuffle(deck)
+    return deck[index % len(deck)] if deck else None
+
+
+def _meeting(operator: Operator, value: Value) -> Value:
+    if operator in (Operator.IS, Operator.CONTAINS, Operator.AT_LEAST, Operator.AT_MOST):
+        return value
+    if operator in platform.ORDERING and isinstance(value, float | datetime):
+        step = 1 if operator is Operator.ABOVE else -1
+        return add_days(value, step) if isinstance(value, datetime) else value + step * (abs(value) / 2 or 1)
+    return None
+
+
+def _is_primary(field: Field, base: Base) -> bool:
+    return base.design.tables[field.table].primary == field
+
+
+def _is_reverse_side(field: Field, base: Base) -> bool:
+    """Of a two-way link, the side that is filled by filling the other."""
+    reverse = base.reverse_of(field)
+    if reverse is None:
+        return False
+    return (field.implied, field.multiple, field.subject) > (reverse.implied, reverse.multiple, reverse.subject)

@@ -1,0 +1,162 @@
+"""One run of a workflow, from its trigger to its last step."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from domains.design import Field, Place, Step, Workflow, Write
+from domains.expressions.functions.values import CannotTell, Value, as_date, as_number, as_truth, one
+from domains.expressions.types import Kind
+from domains.terms import Output, Template, Term
+from domains.trial.base import Record, records_in
+from domains.trial.cells import Cell, attempt, display, label, members
+from domains.trial.conditions import holds, matching
+from domains.trial.evaluation import Produced, Scope, evaluate
+from domains.trial.journal import Message, Request
+
+if TYPE_CHECKING:
+    from domains.trial.automation import Automation
+
+MAX_UPDATED = 100  # The platform's default for one step.
+_AUTHOR = CannotTell("who counts as the author of a workflow's change is not documented")
+_LONGEST_MESSAGE = 2000
+
+
+class Run:
+    def __init__(self, automation: "Automation", workflow: Workflow, depth: int) -> None:
+        self._automation, self._base, self._journal = automation, automation.base, automation.journal
+        self._workflow, self._depth = workflow, depth
+        self._outputs: dict[str, Produced] = {}
+        self._scope = Scope(self._base, outputs=self._outputs)
+
+    def start(self, record: Record | None, user: str | None) -> Iterator[float]:
+        """The steps, to be driven by the caller. Each wait yields its minutes."""
+        trigger, *steps = self._workflow.steps
+        self._base.rely_on(self._workflow)
+        self._journal.runs[trigger.subject] += 1
+        self._outputs[trigger.name] = Produced(self._as_they_are([record] if record else []), user=user)
+        return self._steps(steps)
+
+    def _steps(self, steps: Sequence[Step]) -> Iterator[float]:
+        for step in steps:
+            self._enter(step)
+            match step.type:
+                case "branch":
+                    yield from self._branch(step)
+                case "loop":
+                    yield from self._loop(step)
+                case "wait" if step.minutes is not None:
+                    yield step.minutes
+                case _:
+                    self._act(step)
+
+    def _enter(self, step: Step) -> None:
+        self._base.allowance.spend()
+        self._base.rely_on(step)
+        self._journal.runs[step.subject] += 1
+
+    def _branch(self, branch: Step) -> Iterator[float]:
+        for case in sorted(branch.steps, key=lambda case: case.type == "otherwise"):
+            self._base.rely_on(case)
+            if holds(case.where, Place.CASE, self._scope):
+                self._enter(case)
+                yield from self._steps(case.steps)
+                return
+
+    def _loop(self, loop: Step) -> Iterator[float]:
+        if loop.over is None:
+            raise _not_read(loop)
+        found = self._outputs.get(loop.over.step) if isinstance(loop.over, Output) else None
+        records = found.records if found else self._as_they_are(records_in(evaluate(loop.over, self._scope)))
+        for record, cells in records.items():
+            self._outputs[loop.name] = Produced({record: cells})
+            yield from self._steps(loop.steps)
+
+    def _act(self, step: Step) -> None:
+        match step:
+            case Step(type="find records", table=str(table)) if step.where:
+                found = matching(table, step.where, Place.RECORD_FILTER, self._scope)
+                self._outputs[step.name] = Produced(self._as_they_are(found), many=True)
+            case Step(type="add record", table=str(table)) if step.writes:
+                record = self._automation.add(table, self._values(step), _AUTHOR, self._depth + 1)
+                self._outputs[step.name] = Produced(self._as_they_are([record]))
+            case Step(type="update records", table=str(table)) if step.writes and (step.record or step.where):
+                self._update(step, table)
+            case Step(type="send message") if step.to:
+                self._send(step)
+            case Step(type="http request" | "generate text"):
+                texts = (step.method, *map(self._text, (step.url, step.body, step.prompt)))
+                self._journal.requests.append(Request(step, self._base.now, " ".join(filter(None, texts))))
+                self._outputs[step.name] = Produced({}, text=CannotTell(f"a trial does not send {step.subject}"))
+            case _:
+                raise _not_read(step)
+
+    def _update(self, step: Step, table: str) -> None:
+        if step.record:
+            records = [
+                found for found in records_in(evaluate(step.record, self._scope)) if found in self._base.rows[table]
+            ]
+        else:
+            records = matching(table, step.where, Place.RECORD_FILTER, self._scope)
+        if len(records) > MAX_UPDATED:
+            raise CannotTell(f"{step.subject} matches {len(records)} records; by default a step updates {MAX_UPDATED}")
+        values = self._values(step)
+        for record in records:
+            self._automation.update(record, values, _AUTHOR, self._depth + 1)
+        self._outputs[step.name] = Produced(self._as_they_are(records))
+
+    def _send(self, step: Step) -> None:
+        recipients = dict.fromkeys(label(to) for term in step.to for to in members(evaluate(term, self._scope)))
+        if not recipients:
+            self._journal.mishap(step, "the message has no recipient, so nobody is told")
+        title, body = self._text(step.title), self._text(step.body)
+        self._journal.messages += [Message(step, self._base.now, to, title, body) for to in recipients]
+
+    def _text(self, term: Term | None) -> str:
+        parts = term.parts if isinstance(term, Template) else [term] if term else []
+        return "".join(display(attempt(evaluate, part, self._scope), _LONGEST_MESSAGE) for part in parts)
+
+    def _values(self, step: Step) -> dict[Field, Cell]:
+        return {write.field: attempt(self._value, step, write) for write in step.writes}
+
+    def _value(self, step: Step, write: Write) -> Value:
+        field, values = write.field, members(evaluate(write.value, self._scope))
+        if field.value.kind is Kind.TEXT:
+            return label(values) or None
+        if len(values) > 1 and not field.multiple:
+            self._journal.mishap(step, f"it writes {len(values)} values to [{field.name}], which holds one")
+            raise CannotTell(f"{step.subject} wrote several values to [{field.name}]")
+        values = tuple(_as_kind(value, field) for value in values)
+        if field.options and (unknown := [value for value in values if value not in field.options]):
+            raise CannotTell(f"{step.subject} wrote {label(unknown[0])}, which is not an option of [{field.name}]")
+        return values if field.multiple else values[0] if values else False if field.type == "checkbox" else None
+
+    def _as_they_are(self, records: Iterable[Record]) -> dict[Record, dict[str, Cell]]:
+        referenced = self._base.blueprint.referenced
+        return {
+            record: {
+                field.name: self._base.cell(record, field)
+                for field in referenced.get((self._workflow.name, record.table.name), ())
+            }
+            for record in records
+        }
+
+
+def _as_kind(value: Value, field: Field) -> Value:
+    match field.value.kind:
+        case Kind.NUMBER:
+            return as_number(value)
+        case Kind.DATE:
+            return value if isinstance(value, datetime) else as_date(value)
+        case Kind.BOOLEAN:
+            return as_truth(value)
+        case Kind.RECORD if not (isinstance(value, Record) and value.table.name == field.target):
+            raise CannotTell(f"[{field.name}] is given something other than a record of {field.target}")
+        case Kind.RECORD:
+            return value
+        case _:
+            return one(value)
+
+
+def _not_read(step: Step) -> CannotTell:
+    return CannotTell(f"what {step.subject} does was not read")

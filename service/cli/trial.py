@@ -1,0 +1,54 @@
+"""`judgefix trial`."""
+
+from typing import Annotated
+
+import typer
+
+from domains.checking import check
+from service.cli import report
+from service.cli.excerpts import Document
+from service.cli.inputs import STDIN, blaming, read_document, read_text
+from service.cli.options import DocumentArgument, FormatOption, Output, PolicyOption, house_at
+from service.cli.terminal import Status, Stop, print_json, show
+
+
+def trial(
+    document: DocumentArgument,
+    scenarios: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Scenarios to run, in YAML or JSON, or - for standard input.")
+    ] = None,
+    policy: PolicyOption = None,
+    output: FormatOption = Output.TEXT,
+) -> None:
+    """Build the design in memory and run it.
+
+    With scenarios, says which pass, and what led to each failure. With none, fills the base with generated rows and
+    shows what it does in a week. No model is called, and nothing is sent.
+    """
+    from domains.trial.preview import preview
+    from service.cli import trial_report
+
+    if document == scenarios == STDIN:
+        raise Stop("the document and the scenarios cannot both come from standard input")
+    with blaming(document):
+        checked = check(read_document(document), house=house_at(policy))
+    source, errors = Document(document, checked.text), [finding.as_json() for finding in checked.errors]
+    if scenarios is None:
+        shown = preview(checked.design)
+        is_well = bool(shown.tables) and not shown.breaks
+        answer: dict[str, object] = {"scenarios": [], "preview": shown.as_json()}
+        lines = trial_report.of_preview(source, shown)
+    else:
+        from domains.trial.running import run_scenarios
+        from domains.trial.scenario_files import read_scenarios
+
+        with blaming(scenarios):
+            results = run_scenarios(checked.design, read_scenarios(read_text(scenarios)))
+        is_well = all(result.passed for result in results)
+        answer = {"scenarios": [result.as_json() for result in results]}
+        lines = trial_report.of_scenarios(source, results)
+    if output is Output.JSON:
+        print_json({"source": document, **answer, "findings": errors})
+    else:
+        show(*report.findings(source, errors), *lines, *trial_report.caveats(checked))
+    raise typer.Exit(Status.WELL if is_well and not errors else Status.FOUND)
