@@ -8,26 +8,19 @@ from dataclasses import dataclass, field, replace
 from threading import Thread
 from typing import Any, Generic, TypeVar
 
+from domains.findings import Finding
 from domains.patching.reply import without_thoughts
 from prompts.answers import Unusable
 from workers.models.calls import Answer, CallFailed, Message, Request, Role, Usage, estimate_tokens
 from workers.models.ledger import Recorder
+from workers.repair.endings import CANCELLED, Stopped, failed, unresolved
 from workers.repair.events import Event, Misanswered, Stage, to_json
 from workers.repair.policy import Policy
-from workers.repair.result import Cause, Outcome
+from workers.repair.result import Cause
 
 T = TypeVar("T")
 
 _LONGEST_ECHO = 8000  # Of a bad answer, in its recovery call. A runaway reply is not worth paying for twice.
-
-
-class Stopped(Exception):
-    """No more can be asked, so the repair ends with the best version so far."""
-
-    def __init__(self, outcome: Outcome, cause: Cause | None, message: str) -> None:
-        super().__init__(message)
-        self.outcome = outcome
-        self.cause = cause
 
 
 @dataclass(frozen=True)
@@ -46,6 +39,12 @@ class Question(Generic[T]):
     def series(self) -> Hashable:
         """Answers in one series are separate samples, and share one allowance of spoiled answers."""
         return self.ballot or (self.role, self.text)
+
+
+def labels_for(targets: Sequence[Finding]) -> dict[str, str]:
+    """Lets a diagnosis charge a call to the rules and domains that it was made for."""
+    domains, rules = {target.domain.value for target in targets}, {target.rule for target in targets}
+    return {"domains": ",".join(sorted(domains)), "rules": ",".join(sorted(rules))}
 
 
 @dataclass(frozen=True)
@@ -113,14 +112,14 @@ class Asker:
         if not requests:
             return []
         if self._cancelled():
-            raise Stopped(Outcome.CANCELLED, None, "The repair was cancelled.")
+            raise Stopped(CANCELLED)
         self._stop_at_ceiling(requests)
         calls = [self._start(request) for request in requests]
         wait(calls)  # Even when one has failed: the others are paid for, and belong in the ledger.
         try:
             answers = [call.result() for call in calls]
-        except CallFailed as failed:
-            raise Stopped(Outcome.FAILED, Cause(failed.failure), str(failed)) from failed
+        except CallFailed as error:
+            raise Stopped(failed(Cause(error.failure), str(error))) from error
         self._usage = sum((answer.usage for answer in answers), self._usage)
         return answers
 
@@ -146,7 +145,7 @@ class Asker:
         ):
             if needed > ceiling:
                 message = f"Going on would pass the ceiling of {ceiling:,} {name} (budget.{name} in the policy)."
-                raise Stopped(Outcome.UNRESOLVED, Cause.BUDGET_SPENT, message)
+                raise Stopped(unresolved(Cause.BUDGET_SPENT, message))
 
     def _stop_if_spoiled(self, questions: Sequence[Question[T]]) -> None:
         limit = self.policy.ballot.spoiled
@@ -159,7 +158,7 @@ class Asker:
                     self._recorder.strike(request)
         problem = self._spoiled[worst.series][-1].problem
         message = f"The model gave no usable answer to the {worst.purpose} prompt. Of the last one: {problem}."
-        raise Stopped(Outcome.FAILED, Cause.NOTHING_USABLE, message)
+        raise Stopped(failed(Cause.NOTHING_USABLE, message))
 
 
 def _read(question: Question[T], request: Request, reply: Answer) -> T | Spoiled:

@@ -76,12 +76,12 @@ class Policy(ModelPolicy):
     ballot: BallotPolicy = BallotPolicy()
     budget: Budget = Budget()
     trial: TrialPolicy = TrialPolicy()
-    words: dict[str, dict[str, tuple[Words, ...]]] = {}
-    severities: dict[str, Literal["error", "warning", "off"]] = {}
+    words: dict[str, dict[str, tuple[Words, ...]]] = Field(default_factory=dict)
+    severities: dict[str, Literal["error", "warning", "off"]] = Field(default_factory=dict)
     waivers: tuple[WaiverPolicy, ...] = ()
     house_requirements: tuple[Words, ...] = ()
     platform_notes: tuple[Words, ...] = ()
-    overlay: dict[str, str] = {}
+    overlay: dict[str, str] = Field(default_factory=dict)
     """The texts of the prompt files in the folder that `prompts` names."""
 
     @cached_property

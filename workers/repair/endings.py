@@ -1,0 +1,52 @@
+"""The five outcomes, each with the words that tell a user what it means."""
+
+from dataclasses import dataclass
+
+from domains.checking import Checked
+from workers.repair.result import Cause, Outcome
+
+_WHY_UNRESOLVED = {
+    Cause.NEEDS_A_MODEL: "Errors remain that have no mechanical fix. Mend them, or set JUDGEFIX_MODEL.",
+    Cause.NOTHING_READABLE: "No table could be read.",
+    Cause.BUDGET_SPENT: "The policy's budget was spent before a version could be released.",
+    Cause.STAGNATED: "Findings remain. No candidate was accepted, and more rounds brought nothing new.",
+    Cause.PATCH_NEVER_LANDED: "Findings remain. None of the model's patches for them fitted the document.",
+    Cause.REQUIREMENTS_CONFLICT: "The model says that the requirements conflict:",
+    Cause.PLATFORM_CANNOT_DO_IT: "The model says that the platform cannot do what is required:",
+}
+
+
+@dataclass(frozen=True)
+class Ending:
+    outcome: Outcome
+    cause: Cause | None
+    message: str
+
+
+class Stopped(Exception):
+    """The repair can go no further, and ends with the best version so far."""
+
+    def __init__(self, ending: Ending) -> None:
+        super().__init__(ending.message)
+        self.ending = ending
+
+
+RELEASED = Ending(Outcome.RELEASED, None, "The rules find no error, and all four Judges passed this version.")
+CANCELLED = Ending(Outcome.CANCELLED, None, "The repair was cancelled.")
+
+
+def unresolved(cause: Cause, detail: str = "") -> Ending:
+    return Ending(Outcome.UNRESOLVED, cause, f"{_WHY_UNRESOLVED[cause]} {detail}".strip())
+
+
+def failed(cause: Cause, message: str) -> Ending:
+    return Ending(Outcome.FAILED, cause, message)
+
+
+def without_a_model(checked: Checked) -> Ending:
+    if checked.errors:
+        return unresolved(Cause.NEEDS_A_MODEL)
+    if not checked.design.fields:
+        return unresolved(Cause.NOTHING_READABLE, "The rules had nothing to check, and no model is configured.")
+    message = f"The rules {checked.coverage}. They find no error. Meaning was not reviewed: no model is configured."
+    return Ending(Outcome.RULES_PASSED, None, message)

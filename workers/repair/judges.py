@@ -1,0 +1,96 @@
+"""The four Judges, with one ballot each on every version."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+
+from domains.findings import Domain, Finding, Subject
+from workers.repair.asking import Asker
+from workers.repair.ballots import Ballot
+from workers.repair.events import Counted, Voted, noted
+from workers.repair.progress import Progress
+from workers.repair.votes import Vote, leads_for, vote_question
+
+JUDGES = (Domain.WORKFLOWS, Domain.TABLES, Domain.PERMISSIONS, Domain.DASHBOARDS)
+"""With nothing else to go by, the one with the most room for faults of meaning is asked first."""
+
+Evidence = Mapping[Domain, Sequence[str]]
+
+
+class Judges:
+    def __init__(self, asker: Asker, progress: Progress) -> None:
+        self._asker = asker
+        self._progress = progress
+        self._votes: dict[tuple[str, Domain], list[Vote]] = {}
+        self._passed_last: dict[Domain, bool] = {}
+
+    def votes(self, domain: Domain) -> list[Vote]:
+        """On the current version."""
+        return self._votes.setdefault((self._progress.checked.version, domain), [])
+
+    def take_first_votes(self) -> None:
+        """Look for findings, unless the version has some already. A failing vote is followed up.
+
+        The vote that could win a ballot is kept for the release, when it has the trial's evidence before it.
+        """
+        if not self._progress.findings:
+            self._hold(lambda ballot: ballot.passes + 1 < ballot.need and (ballot.fails > 0 or not ballot.cast), {})
+
+    def finish_ballots(self, evidence: Evidence) -> bool:
+        """Whether all four are won."""
+        self._hold(lambda _: True, evidence)
+        return all(self._ballot(domain).is_won for domain in JUDGES)
+
+    def _hold(self, wants_a_vote: Callable[[Ballot], bool], evidence: Evidence) -> None:
+        """Vote until one ballot is lost, since the edit that follows voids the rest."""
+        while not self._lost() and (due := self._open(wants_a_vote)):
+            self._vote(self._likeliest_to_fail(due, evidence), evidence)
+        # What another Judge has begun to doubt is settled now, so that it joins the same pass.
+        while self._lost() and (doubted := self._open(lambda ballot: ballot.fails > 0)):
+            self._vote(doubted, evidence)
+
+    def _likeliest_to_fail(self, due: list[Domain], evidence: Evidence) -> list[Domain]:
+        if not self._passed_last:
+            # One goes alone, which also puts the document in the provider's cache before the others send it.
+            return [max(due, key=lambda domain: (domain in evidence, bool(leads_for(self._progress.checked, domain))))]
+        suspicion = {
+            domain: (self._ballot(domain).fails > 0, domain in evidence, not self._passed_last.get(domain))
+            for domain in due
+        }
+        return [domain for domain in due if suspicion[domain] == max(suspicion.values())]
+
+    def _vote(self, domains: list[Domain], evidence: Evidence) -> None:
+        asker, checked = self._asker, self._progress.checked
+        questions = [vote_question(asker.policy, checked, domain, evidence.get(domain, ())) for domain in domains]
+        for domain, vote in zip(domains, asker.ask(questions), strict=True):
+            votes = self.votes(domain)
+            asker.record(Voted(asker.stage, checked.version, domain, len(votes), vote.passed, noted(vote.findings)))
+            votes.append(vote)
+            self._passed_last[domain] = vote.passed
+            if not (ballot := self._ballot(domain)).is_open:
+                targets = confirmed(votes) if ballot.is_lost else ()
+                self._progress.open += targets
+                counts = ballot.is_won, ballot.passes, ballot.fails
+                asker.record(Counted(asker.stage, checked.version, domain, *counts, noted(targets)))
+
+    def _ballot(self, domain: Domain) -> Ballot:
+        rule = self._asker.policy.ballot
+        return Ballot(rule.votes, rule.need).counting(vote.passed for vote in self.votes(domain))
+
+    def _open(self, wanted: Callable[[Ballot], bool]) -> list[Domain]:
+        return [domain for domain in JUDGES if (ballot := self._ballot(domain)).is_open and wanted(ballot)]
+
+    def _lost(self) -> bool:
+        return any(self._ballot(domain).is_lost for domain in JUDGES)
+
+
+def confirmed(votes: Sequence[Vote]) -> tuple[Finding, ...]:
+    """The targets of a lost ballot: the findings on objects that two votes name or, with none such, all of them."""
+    named_by = Counter(subject for vote in votes for subject in {finding.subject for finding in vote.findings})
+    needed = min(2, max(named_by.values()))
+    # Votes word one fault differently, so each object keeps the findings of one vote: that which saw the most.
+    fullest: dict[Subject, list[Finding]] = {}
+    for subject in dict.fromkeys(finding.subject for vote in votes for finding in vote.findings):
+        fullest[subject] = max(([each for each in vote.findings if each.subject == subject] for vote in votes), key=len)
+    return tuple(
+        finding for subject, findings in fullest.items() if named_by[subject] >= needed for finding in findings
+    )

@@ -1,0 +1,115 @@
+"""From what a model names and quotes to the object that it means."""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from jsonpointer import resolve_pointer
+
+from domains.checking import Checked
+from domains.document import BOM, Format, format_of
+from domains.findings import OWNERS, Domain, Sort, Subject
+from domains.items import walk
+from domains.source import Lines, Location, Pointer
+from domains.vocabulary import fold
+from prompts.wording import shown
+
+QUERY = "query"
+"""Stands for a requirement's id where the document lists none."""
+
+_MARKS = str.maketrans("", "", "\"'`*\\“”‘’「」[]")
+_ELISION = re.compile(r"\.\.\.")
+
+
+@dataclass(frozen=True)
+class Place:
+    subject: Subject
+    location: Location
+    text: str = ""
+    """As `_bare` leaves it."""
+
+
+class Places:
+    """The objects of one version, and the requirements that stand outside it."""
+
+    def __init__(self, checked: Checked, house_requirements: dict[str, str]) -> None:
+        self._checked = checked
+        self._outside = {QUERY: checked.query, **house_requirements}
+        self._text = _bare(shown(checked.text))
+
+    def in_document(self, quote: str) -> bool:
+        return _holds(self._text, quote)
+
+    def find(self, name: str, quote: str, domain: Domain) -> Place | None:
+        """None if the quote is nowhere. A quote says which line is meant, and the name which of several alike."""
+        named = self.named(name, domain)
+        quoted = [place for place in self._places if _holds(place.text, quote)]
+        if not quoted and not self.in_document(quote):
+            return None
+        inside = [place for place in quoted for other in named if other.subject in (place.subject, place.subject.owner)]
+        required = [place for place in quoted if place.subject.sort is Sort.REQUIREMENT]
+        items = [place for place in named if place.subject.sort in OWNERS]
+        listed = [place for place in required if place.subject.path[0] not in self._outside]
+        # The innermost holds the least text. What is missing is best known by the requirement that asks for it.
+        inside.sort(key=lambda place: len(place.text))
+        quoted.sort(key=lambda place: (place.subject.domain is not domain, len(place.text)))
+        return next(iter([*inside, *items, *listed, *named, *quoted]), self._whole)
+
+    def named(self, name: str, domain: Domain) -> list[Place]:
+        """The objects of that name, those of the domain first."""
+        return sorted(self._by_name.get(_bare(name), []), key=lambda place: place.subject.domain is not domain)
+
+    def location_of(self, subject: Subject) -> Location:
+        wanted = subject, subject.owner
+        return next((place for each in wanted for place in self._places if place.subject == each), self._whole).location
+
+    @cached_property
+    def _whole(self) -> Place:
+        start = Lines(1, 1) if format_of(self._checked.text) is Format.SPECDOC else Pointer("")
+        return Place(Subject(Sort.DOCUMENT), start)
+
+    @cached_property
+    def _places(self) -> list[Place]:
+        outline = self._checked.outline
+        written = [
+            *((subject, item.location, self._text_at(item.location)) for subject, item in walk(outline.items)),
+            *((Subject(Sort.REQUIREMENT, (each.id,)), each.location, each.text) for each in outline.requirements),
+            *((passage.owner or passage.subject, passage.location, passage.text) for passage in outline.passages),
+            *((Subject(Sort.REQUIREMENT, (key,)), self._whole.location, text) for key, text in self._outside.items()),
+        ]
+        return [Place(subject, location, _bare(text)) for subject, location, text in written]
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Place]]:
+        by_name: dict[str, list[Place]] = {}
+        for place in self._places:
+            if path := place.subject.path:
+                for name in {"/".join(path), str(place.subject), f"{path[0]}/{path[-1]}"}:
+                    by_name.setdefault(_bare(name), []).append(place)
+        return by_name
+
+    def _text_at(self, location: Location) -> str:
+        match location:
+            case Lines(line, end_line):
+                return "\n".join(self._lines[line - 1 : end_line])
+            case Pointer(pointer):
+                return json.dumps(resolve_pointer(self._plan, pointer, ""), ensure_ascii=False)
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self._checked.text.split("\n")
+
+    @cached_property
+    def _plan(self) -> object:
+        return json.loads(self._checked.text.removeprefix(BOM))
+
+
+def _bare(text: str) -> str:
+    """Without what a model changes as it copies: case, width, spacing, quotation marks and escapes."""
+    return fold(text).translate(_MARKS)
+
+
+def _holds(text: str, quote: str) -> bool:
+    pieces = [piece for piece in _ELISION.split(_bare(quote)) if piece]
+    return bool(pieces) and all(piece in text for piece in pieces)

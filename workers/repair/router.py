@@ -1,0 +1,37 @@
+"""The Router: each finding goes to the domain of its cause. It is plain code on the dependency graph."""
+
+from collections.abc import Sequence
+
+from domains.design import Design
+from domains.findings import Domain, Finding, Subject
+from domains.graph import Graph
+
+
+def route(design: Design, findings: Sequence[Finding]) -> dict[Finding, Domain]:
+    graph = Graph(design)
+    return {finding: _domain_of(finding, design, graph) for finding in findings}
+
+
+def first_group(findings: Sequence[Finding], size: int) -> list[Finding]:
+    """The first findings, up to about `size`: those on one object, or with one cause, are never parted."""
+    by_object: dict[Subject, list[Finding]] = {}
+    for finding in findings:
+        by_object.setdefault(finding.cause or finding.subject, []).append(finding)
+    group: list[Finding] = []
+    for together in by_object.values():
+        if not group or len(group) + len(together) <= size:
+            group += together
+    return group
+
+
+def _domain_of(finding: Finding, design: Design, graph: Graph) -> Domain:
+    cause = finding.cause
+    if finding.domain is Domain.FORMAT:
+        return Domain.FORMAT
+    # A name that only one object lacks may be that object's own slip, and its fixer may add what it needs.
+    if cause and (cause in design.parts or len({user.owner for user in graph.used_by(cause)}) > 1):
+        at_fault = cause.domain
+    else:
+        at_fault = finding.subject.domain
+    # Unread text and requirements have no domain of their own, so their findings stay with their Judge's.
+    return finding.domain if at_fault is Domain.FORMAT else at_fault

@@ -1,0 +1,95 @@
+"""Running a design before its release. What fails is evidence for a Judge, and never an error."""
+
+from collections.abc import Mapping
+
+from domains.checking import Checked
+from domains.design import Design
+from domains.findings import Domain, Subject
+from domains.trial.results import Mismatch, ScenarioResult
+from domains.trial.running import run_scenarios
+from domains.trial.scenario_files import BadScenarios, read_scenario
+from domains.trial.scenarios import Scenario
+from prompts.answers import Unusable, last_json
+from prompts.wording import names_and_types
+from workers.models.calls import Answer, Role
+from workers.repair.asking import Asker, Question, Spoiled
+from workers.repair.events import Check, Tried
+from workers.repair.judges import Evidence
+from workers.repair.receipts import requirements_of
+
+_MOST_SCENARIOS = 40
+_MOST_EVIDENCE = 8
+_LONGEST_EVIDENCE = 2500
+
+
+class Trial:
+    def __init__(self, asker: Asker) -> None:
+        self.results: dict[str, tuple[ScenarioResult, ...]] = {}
+        """By version."""
+        self._asker = asker
+        self._scenarios: tuple[Scenario, ...] = ()
+        self._written_for: Mapping[Subject, object] | None = None
+
+    def run(self, checked: Checked) -> Evidence:
+        scenarios = self._scenarios_for(checked)
+        results = self.results[checked.version] = run_scenarios(checked.design, scenarios)
+        checks = [Check(each.name, each.requirement, each.passed, each.detail) for each in results]
+        failures = [
+            (f"Scenario {_as_written(scenario)}\n{result.detail}", result.mismatches)
+            for scenario, result in zip(scenarios, results, strict=True)
+            if result.passed is False
+        ]
+        self._asker.record(Tried(self._asker.stage, checked.version, tuple(checks)))
+        evidence: dict[Domain, list[str]] = {}
+        for text, mismatches in failures:
+            for domain in _domains_of(mismatches):
+                evidence.setdefault(domain, []).append(text[-_LONGEST_EVIDENCE:])
+        return {domain: texts[:_MOST_EVIDENCE] for domain, texts in evidence.items()}
+
+    def _scenarios_for(self, checked: Checked) -> tuple[Scenario, ...]:
+        """They are written once, and again only when an edit has taken away or retyped something that they name."""
+        types = _types(checked.design)
+        if self._written_for is not None:
+            stale = [subject.path[-1] for subject, was in self._written_for.items() if types.get(subject, ()) != was]
+            if not any(f'"{name}"' in _as_written(scenario) for scenario in self._scenarios for name in stale):
+                return self._scenarios
+        requirements = requirements_of(checked, self._asker.policy)
+        if self._asker.policy.trial.scenarios and requirements and checked.design.tables:
+            self._scenarios, self._written_for = self._write(checked, requirements), types
+        return self._scenarios
+
+    def _write(self, checked: Checked, requirements: Mapping[str, str]) -> tuple[Scenario, ...]:
+        prompts = self._asker.policy.prompts
+        query = "" if checked.query in requirements.values() else checked.query
+        text = prompts.render(
+            "scenarios", query=query, requirements=requirements, names=names_and_types(checked.design)
+        )
+        question = Question(Role.JUDGE, "scenarios", prompts.render("scenarios_system"), text, _read_scenarios)
+        [answer] = self._asker.ask_once([question])
+        # Release does not depend on scenarios. Without them, the receipts say that nothing was run.
+        return () if isinstance(answer, Spoiled) else answer
+
+
+def _read_scenarios(reply: Answer) -> tuple[Scenario, ...]:
+    scenarios, problems = [], []
+    for number, entry in enumerate(last_json(reply.text, list)[:_MOST_SCENARIOS], 1):
+        try:
+            scenarios.append(read_scenario(entry, number))
+        except BadScenarios as bad:
+            problems.append(str(bad))
+    if problems and not scenarios:
+        raise Unusable(problems[0])
+    return tuple(scenarios)
+
+
+def _as_written(scenario: Scenario) -> str:
+    return scenario.model_dump_json(by_alias=True, exclude_unset=True)
+
+
+def _types(design: Design) -> dict[Subject, object]:
+    return {subject: part.item.type for subject, part in design.parts.items()}
+
+
+def _domains_of(mismatches: tuple[Mismatch, ...]) -> set[Domain]:
+    """Where it showed, and where it may come from: a chart's wrong figure can be a formula's fault."""
+    return {domain for each in mismatches for domain in (each.domain, *(s.subject.domain for s in each.sources))}

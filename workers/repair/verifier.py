@@ -1,0 +1,111 @@
+"""The Verifier's pointed questions and its ranking, for candidates that meet the hard conditions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from domains.checking import Checked
+from domains.findings import Finding
+from domains.verifying import Ask, Passed, Rejected, carry, verify
+from prompts.answers import Unusable, VerifierAnswer, read_answer, schema_of
+from prompts.wording import about, finding_line, shown
+from workers.models.calls import Answer, Model, Role
+from workers.models.ledger import MemoryLedger, Recorder
+from workers.repair.asking import Asker, Question, labels_for
+from workers.repair.diffs import diff_of
+from workers.repair.policy import Policy
+from workers.repair.quotes import Places
+
+BEST_SCORE = 10.0
+
+
+@dataclass(frozen=True)
+class Candidate:
+    after: Checked
+    passed: Passed
+
+
+@dataclass(frozen=True)
+class Verdict:
+    accepted: bool
+    reasons: tuple[str, ...]
+    closed: tuple[Finding, ...]
+    score: float | None = None
+    """None where there was nothing to ask."""
+
+
+def verdicts(
+    asker: Asker,
+    before: Checked,
+    candidates: Sequence[Candidate],
+    targets: Sequence[Finding],
+    open_findings: Sequence[Finding] = (),
+) -> list[Verdict]:
+    """Each candidate is judged apart, in one call, or in none where it leaves no question.
+
+    Every open finding is asked about, and not only the targets: one repair at the cause may close several.
+    """
+    doubtful = [candidate for candidate in candidates if candidate.passed.questions]
+    answers = iter(asker.ask([_question(asker.policy, before, each, targets, open_findings) for each in doubtful]))
+    return [
+        next(answers) if each.passed.questions else Verdict(True, ("It has only one reading.",), each.passed.closed)
+        for each in candidates
+    ]
+
+
+def verify_edit(before: Checked, after: Checked, policy: Policy, model: Model) -> Verdict:
+    """The Verifier alone, on an edit whose targets are the rule errors before it. Raises Stopped."""
+    match verify(before, after, before.errors):
+        case Rejected(breaches):
+            return Verdict(False, tuple(map(str, breaches)), ())
+        case passed:
+            asker = Asker(Recorder(model, MemoryLedger()), policy)
+            return verdicts(asker, before, [Candidate(after, passed)], before.errors)[0]
+
+
+def rank(candidate: Candidate, verdict: Verdict) -> tuple[int, float, int]:
+    """Higher is better: most findings closed, then the model's score, then the smallest change."""
+    return len(verdict.closed), BEST_SCORE if verdict.score is None else verdict.score, -candidate.passed.size
+
+
+def _question(
+    policy: Policy, before: Checked, candidate: Candidate, targets: Sequence[Finding], open_findings: Sequence[Finding]
+) -> Question[Verdict]:
+    after = candidate.after
+    asked = [question for question in candidate.passed.questions if question.ask is not Ask.FINDING]
+    changes = {f"C{number}": str(question) for number, question in enumerate(asked, 1)}
+    findings = {f"F{number}": finding for number, finding in enumerate(open_findings, 1)}
+    text = about(
+        policy.prompts,
+        after,
+        "verify",
+        targets=[finding_line(target) for target in targets],
+        diff=diff_of(shown(before.text) + "\n", shown(after.text) + "\n").rstrip("\n"),
+        changes=changes,
+        findings=dict(zip(findings, map(finding_line, carry(open_findings, before, after)), strict=True)),
+    )
+    read = partial(_read_verdict, candidate, changes, findings)
+    return Question(
+        Role.VERIFIER, "verify", policy.prompts.system, text, read, schema_of(VerifierAnswer), labels_for(targets)
+    )
+
+
+def _read_verdict(
+    candidate: Candidate, changes: Mapping[str, str], findings: Mapping[str, Finding], reply: Answer
+) -> Verdict:
+    answer = read_answer(reply.text, VerifierAnswer)
+    on_changes = [each for each in answer.changes if each.id in changes]
+    on_findings = {each.id: each for each in answer.findings if each.id in findings}
+    if missing := sorted({*changes, *findings} - {*(each.id for each in on_changes), *on_findings}):
+        raise Unusable(f"it does not answer {', '.join(missing)}")
+    places = Places(candidate.after, {})
+    for each in on_findings.values():
+        if each.closed and not places.in_document(each.quote):
+            raise Unusable(f"{each.id} is closed by the quote {each.quote[:200]!r}, which is not in the document")
+    closed = *candidate.passed.closed, *(finding for name, finding in findings.items() if on_findings[name].closed)
+    harms = [f"{changes[each.id].splitlines()[0]}: {each.reason}" for each in on_changes if not each.sound]
+    if not closed:
+        harms.append("It closes no finding.")
+    if harms:
+        return Verdict(False, tuple(harms), (), answer.score)
+    return Verdict(True, tuple(dict.fromkeys(each.reason for each in on_changes if each.reason)), closed, answer.score)
