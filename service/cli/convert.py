@@ -5,9 +5,8 @@ from typing import Annotated
 import typer
 
 from domains import converting
-from domains.checking import check
 from domains.document import Format
-from service.cli.inputs import blaming, read_document
+from service.cli.inputs import read_checked
 from service.cli.options import DocumentArgument, PolicyOption, house_at
 from service.cli.terminal import counted, print_document, tell
 
@@ -21,11 +20,8 @@ def convert(
 
     Text that was not read is carried as prose.
     """
-    house = house_at(policy)
-    with blaming(document):
-        checked = check(read_document(document), house=house)
-        converted = converting.convert(checked, to)
-    print_document(converted)
+    checked = read_checked(document, "", house_at(policy))
+    print_document(converting.convert(checked, to))
     if checked.unread:
         tell(f"{document}: {counted(len(checked.unread), 'passage')} not read, and carried as prose")
     if checked.errors:

@@ -6,10 +6,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from domains.document import BOM, MAX_BYTES, Unreadable, decode
+from domains.house import House
 from domains.rows import BadRow, ColumnMap, Row, lines_of, read_rows
 from service.cli.terminal import Stop, counted, tell
+
+if TYPE_CHECKING:
+    from domains.checking import Checked
 
 STDIN = "-"
 DOCUMENT_SUFFIXES = (".md", ".markdown", ".json")
@@ -60,6 +65,14 @@ def read_document(source: str) -> str:
         raise Stop(f"{source}: this command takes one document, not a dataset")
     with blaming(source):
         return decode(_bytes_of(source))
+
+
+def read_checked(source: str, query: str, house: House) -> "Checked":
+    # `patch` reads its files here too, and should not wait for the grammar and the rules to load.
+    from domains.checking import check
+
+    with blaming(source):
+        return check(read_document(source), query, house)
 
 
 def read_text(source: str) -> str:

@@ -1,0 +1,87 @@
+"""`judgefix verify`."""
+
+import os
+from collections.abc import Sequence
+from contextlib import closing
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from domains import verifying
+from domains.checking import Checked
+from domains.verifying import Passed, Rejected
+from service.cli.inputs import read_checked
+from service.cli.options import FormatOption, Output, PolicyOption, QueryOption, house_at, policy_at, query_given
+from service.cli.terminal import Status, console, print_json, printable, stopping_on
+
+
+class Verdict(StrEnum):
+    ACCEPT = "accept"
+    REJECT = "reject"
+    DEFER = "defer"
+
+
+_HEADLINES = {
+    Verdict.ACCEPT: ("accept", "bold green"),
+    Verdict.REJECT: ("reject", "bold red"),
+    Verdict.DEFER: ("defer: no hard condition is broken, but rules cannot answer for these changes", "bold yellow"),
+}
+
+Decision = tuple[Verdict, Sequence[str]]
+
+
+def verify(
+    before: Annotated[str, typer.Argument(metavar="BEFORE", help="The document. Its rule errors are the targets.")],
+    after: Annotated[str, typer.Argument(metavar="AFTER", help="The edited document.")],
+    query: QueryOption = "",
+    policy: PolicyOption = None,
+    output: FormatOption = Output.TEXT,
+) -> None:
+    """Say whether an edit repairs a design and does no harm.
+
+    The verdict is accept, reject or defer. Questions that the hard conditions leave go to the model, if there is one.
+    Where BEFORE has no rule error, the edit's purpose is unknown, so one that does no plain harm is deferred.
+    """
+    house, query = house_at(policy), query_given(query)
+    verdict, reasons = _decide(read_checked(before, query, house), read_checked(after, query, house), policy)
+    if output is Output.JSON:
+        print_json({"verdict": verdict, "reasons": reasons})
+    else:
+        headline, style = _HEADLINES[verdict]
+        console().print(headline, style=style)
+        for reason in reasons:
+            console().print(printable(f"- {reason}"))
+    raise typer.Exit(Status.WELL if verdict is Verdict.ACCEPT else Status.FOUND)
+
+
+def _decide(before: Checked, after: Checked, policy: Path | None) -> Decision:
+    match verifying.verify(before, after, before.errors):
+        case Rejected(reasons=breaches):
+            return Verdict.REJECT, [str(breach) for breach in breaches]
+        case Passed(questions=(), closed=closed, uncovered=uncovered):
+            mended = [f"mended: {finding.message}" for finding in closed]
+            return Verdict.ACCEPT, mended + [f"uncovered, not caused: {finding.message}" for finding in uncovered]
+        case Passed(questions=questions):
+            # Looking for a model any further would import pydantic for nothing.
+            may_ask = before.errors and (policy or os.environ.get("JUDGEFIX_MODEL"))
+            answered = _ask_the_model(before, after, policy) if may_ask else None
+            return answered or (Verdict.DEFER, [str(question) for question in questions])
+
+
+def _ask_the_model(before: Checked, after: Checked, policy_file: Path | None) -> Decision | None:
+    from workers.models.endpoints import Misconfigured, lineup_of
+
+    policy = policy_at(policy_file)
+    with stopping_on(Misconfigured):
+        if not (lineup := lineup_of(policy)):
+            return None
+
+    from workers.models.client import Client
+    from workers.repair.asking import Stopped
+    from workers.repair.verifier import verify_edit
+
+    with stopping_on(Stopped), closing(Client(lineup)) as model:
+        verdict = verify_edit(before, after, policy, model)
+    return Verdict.ACCEPT if verdict.accepted else Verdict.REJECT, verdict.reasons
