@@ -1,7 +1,6 @@
 """All that the API and the command line can ask of jobs. Every call blocks, and is safe from any thread."""
 
 import hashlib
-import math
 import signal
 import time
 import uuid
@@ -98,12 +97,10 @@ class Jobs:
     ) -> Batch:
         """All the rows are accepted, or none."""
         setup = self._setups.named(policy)
-        if max_cost is not None:
-            _require_ceiling(max_cost)
-            self._setups.require_prices(policy)
+        self._setups.require_ceiling(policy, max_cost)
         batch_id, accepted_id = uuid.uuid4().hex, None
         fingerprint = hashlib.sha256(repr((policy, max_cost)).encode())
-        self._database.write(batches.begin, batch_id, owner, max_cost, self._attended, self._background.holder)
+        self._database.write(batches.begin, batch_id, owner, policy, max_cost, self._attended, self._background.holder)
         if self._attended:
             self._attended_batches.append(batch_id)
         try:
@@ -147,8 +144,7 @@ class Jobs:
 
     def retry_batch(self, owner: str, batch_id: str, max_cost: float | None = None) -> Batch:
         """End a pause, and go on with the rows that failed or were cancelled. `max_cost` replaces the ceiling."""
-        if max_cost is not None:
-            _require_ceiling(max_cost)
+        self._setups.require_ceiling(self._database.read(batches.policy_of, owner, batch_id), max_cost)
         self._database.write(batches.retry, owner, batch_id, max_cost)
         self._background.wake()
         return self.batch(owner, batch_id)
@@ -241,8 +237,3 @@ def _require_text(document: str, query: str) -> None:
             require_readable(text)
         except Unreadable as error:
             raise Invalid(f"{name}: {error}") from None
-
-
-def _require_ceiling(max_cost: float) -> None:
-    if not 0 <= max_cost < math.inf:
-        raise Invalid("A cost ceiling is a number, and not below 0.")

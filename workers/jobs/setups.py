@@ -1,6 +1,7 @@
 """The policies that a process knows by name, with their models, and what they add to a job's identity."""
 
 import json
+import math
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -57,9 +58,13 @@ class Setups:
         except BadPolicy as error:
             raise Invalid(str(error)) from None
 
-    def require_prices(self, name: str) -> None:
-        """With none every call is free, and a ceiling would never be reached."""
-        if not all(endpoint.prices for endpoint in (self._lineups[name] or {}).values()):
+    def require_ceiling(self, name: str, max_cost: float | None) -> None:
+        """With no prices every call is free, and a ceiling would never be reached."""
+        if max_cost is None:
+            return
+        if not 0 <= max_cost < math.inf:
+            raise Invalid("A cost ceiling is a number, and not below 0.")
+        if not all(endpoint.prices for endpoint in (self._lineups.get(name) or {}).values()):
             raise Invalid("A cost ceiling needs prices. Give every endpoint of the policy its `prices`.")
 
     def client(self, name: str) -> "Client | None":

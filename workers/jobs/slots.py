@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 
 from workers.jobs.job import run_job
+from workers.jobs.logs import logger
 from workers.jobs.settings import Settings
 from workers.jobs.setups import Setups
 from workers.jobs.store import leases
@@ -13,6 +14,8 @@ from workers.jobs.store.tickets import Ticket
 
 _SLOTS_WITH_NO_MODEL = 4
 """Rules wait for nothing, so more threads would only take turns."""
+
+log = logger(__name__)
 
 
 class Slots:
@@ -60,8 +63,10 @@ class Slots:
         """Send no more calls, wait a while for the answers to those in flight, and hand every job back."""
         with self._taking:
             self._stopped = True
-        for halt in self._running().values():
+        for halt in (halts := self._running()).values():
             halt.set()
+        if halts and grace:
+            log.info("waiting for the calls in flight", jobs=len(halts), seconds=grace)
         with self._changed:
             self._changed.wait_for(lambda: not self._halts, grace)
         if halts := self._running():

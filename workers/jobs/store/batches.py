@@ -23,10 +23,10 @@ _STATE = select(batches, BATCH_IS_BLOCKED.label("blocked"), BATCH_IS_SPENT.label
 
 
 def begin(
-    db: Connection, batch_id: str, owner: str, max_cost: float | None, attended: bool, holder: str | None
+    db: Connection, batch_id: str, owner: str, policy: str, max_cost: float | None, attended: bool, holder: str | None
 ) -> None:
-    values = {"id": batch_id, "owner": owner, "max_cost": max_cost, "attended": attended, "holder": holder}
-    db.execute(insert(batches).values(created_at=Now(), **values))
+    new = insert(batches).values(id=batch_id, owner=owner, policy=policy, max_cost=max_cost, created_at=Now())
+    db.execute(new.values(attended=attended, holder=holder))
 
 
 def add_rows(db: Connection, batch_id: str, owner: str, policy: intake.StoredPolicy, page: Sequence[Arrival]) -> None:
@@ -68,6 +68,10 @@ def status(db: Connection, owner: str, batch_id: str) -> BatchStatus:
 
 def get(db: Connection, owner: str, batch_id: str) -> Batch:
     return _counted(db, _find(db, owner, batch_id))
+
+
+def policy_of(db: Connection, owner: str, batch_id: str) -> str:
+    return str(_find(db, owner, batch_id).policy)
 
 
 def recent(db: Connection, owner: str, limit: int) -> list[Batch]:

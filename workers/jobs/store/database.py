@@ -22,6 +22,9 @@ from workers.models.endpoints import Misconfigured
 P = ParamSpec("P")
 T = TypeVar("T")
 
+MIGRATIONS = "workers.jobs.store:migrations"
+VERSION_TABLE = "judgefix_revision"
+
 _CONNECTIONS = 8
 _MIGRATION_LOCK = int.from_bytes(b"judgefix")
 _DEADLOCK = "40P01"
@@ -158,8 +161,8 @@ def _migrate(db: Connection) -> None:
     if db.dialect.name == "postgresql":
         db.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
         db.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})")
-    migrated = inspect(db).has_table("judgefix_revision")
-    found = db.exec_driver_sql("SELECT version_num FROM judgefix_revision").scalar_one() if migrated else "0"
+    migrated = inspect(db).has_table(VERSION_TABLE)
+    found = db.exec_driver_sql(f"SELECT version_num FROM {VERSION_TABLE}").scalar_one() if migrated else "0"
     if int(found) > int(REVISION):
         raise Unavailable(f"The store is at revision {found}, and this judgefix knows {REVISION}. Upgrade judgefix.")
     if found != REVISION:
@@ -167,5 +170,5 @@ def _migrate(db: Connection) -> None:
         from alembic import command, config
 
         scripts = config.Config(attributes={"connection": db})
-        scripts.set_main_option("script_location", "workers.jobs.store:migrations")
+        scripts.set_main_option("script_location", MIGRATIONS)
         command.upgrade(scripts, REVISION)

@@ -139,10 +139,8 @@ def pause(db: Connection, lease: Lease, trouble: str) -> bool:
 
 
 def set_back(db: Connection, lease: Lease, trouble: str, seconds: float) -> None:
-    """Rest the job's batch, and send the job to the end of its line, in case the trouble is its own."""
+    """Hand the job back, and rest its batch for a moment."""
     _end(db, lease, status=Status.QUEUED, setbacks=jobs.c.setbacks + 1)
-    if db.execute(delete(tickets).filter_by(job_id=lease.job_id, batch_id=lease.batch_id)).rowcount:
-        db.execute(insert(tickets).values(job_id=lease.job_id, batch_id=lease.batch_id, created_at=Now()))
     resting = update(batches).where(batches.c.id == lease.batch_id, ~BATCH_IS_PAUSED)
     db.execute(resting.values(trouble=trouble, try_again_at=Now() + seconds))
 

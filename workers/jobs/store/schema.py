@@ -132,6 +132,7 @@ batches = Table(
     metadata,
     Column("id", Escaped, primary_key=True),
     Column("owner", Text, nullable=False),
+    Column("policy", Escaped, nullable=False),
     # Null until its last row is in. Nobody sees or runs it before.
     Column("accepted_at", Double),
     # Whether a person is waiting at a terminal, and the one process that may run it, if there is one.

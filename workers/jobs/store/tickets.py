@@ -47,7 +47,7 @@ def due(db: Connection, limit: int, holder: str | None) -> list[Ticket]:
     for batch in db.execute(open_batches.order_by(batches.c.created_at)).all():
         running = running_in(db, batch.id)
         room = int(max(0, min(limit, _at_once(batch) - running)))
-        for rank, job_id in enumerate(_head(db, batch.id, room), running):
+        for rank, job_id in enumerate(_head(db, batch.id, room, probing=bool(batch.trouble)), running):
             ranked.append((rank, Ticket(job_id, batch.id, backlog=batch.total > 1)))
     return [ticket for _, ticket in sorted(ranked, key=lambda pair: (pair[1].backlog, pair[0]))]
 
@@ -62,10 +62,15 @@ def running_in(db: Connection, batch_id: str) -> int:
     return db.execute(select(func.count()).where(jobs.c.status == Status.RUNNING, in_line(batch_id))).scalar_one()
 
 
-def _head(db: Connection, batch_id: str | None, limit: int) -> Sequence[str]:
-    may_start = select(JOB_MAY_START).where(jobs.c.id == tickets.c.job_id).scalar_subquery()
-    head = select(tickets.c.job_id).where(tickets.c.batch_id == batch_id, may_start).order_by(tickets.c.id)
-    return db.scalars(head.limit(limit)).all()
+def _head(db: Connection, batch_id: str | None, limit: int, *, probing: bool = False) -> Sequence[str]:
+    def of_job(value: ColumnElement[Any]) -> ColumnElement[Any]:
+        return select(value).where(jobs.c.id == tickets.c.job_id).scalar_subquery()
+
+    head = select(tickets.c.job_id).where(tickets.c.batch_id == batch_id, of_job(JOB_MAY_START))
+    if probing:
+        # Each probe is another job, so that none uses up its setbacks, and in case the trouble is one job's own.
+        head = head.order_by(of_job(jobs.c.setbacks))
+    return db.scalars(head.order_by(tickets.c.id).limit(limit)).all() if limit else []
 
 
 def _at_once(batch: Row[*tuple[Any, ...]]) -> float:

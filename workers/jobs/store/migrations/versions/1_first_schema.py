@@ -12,6 +12,7 @@ def upgrade() -> None:
         "batches",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("policy", sa.Text(), nullable=False),
         sa.Column("accepted_at", sa.Double()),
         sa.Column("attended", sa.Boolean(), nullable=False),
         sa.Column("holder", sa.Text()),
