@@ -1,7 +1,7 @@
 """Where in a document some lines stand. Only their text and their section count, never a line number."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -28,7 +28,7 @@ class Lines:
         return folded(line) in self._known
 
     def section(self, name: str) -> list[range]:
-        """The lines under each heading of that name. Of a path, `Tables > Deals`, the last name counts."""
+        """The lines under each heading of that name, in order. Of a path, `Tables > Deals`, the last name counts."""
         return self._sections.get(title(name)) or self._sections.get(title(name.rpartition(" > ")[2]), [])
 
     def places(self, wanted: Sequence[str], within: Sequence[range]) -> list[int]:
@@ -38,7 +38,7 @@ class Lines:
         """
         blanks = next(at for at, line in enumerate(wanted) if folded(line))
         for spelling, lead in self._spellings(blanks):
-            if found := list(islice(_distinct(spelling.find(wanted, within)), _PLACES_SHOWN)):
+            if found := list(islice(spelling.find(wanted, within), _PLACES_SHOWN)):
                 return [place + lead for place in found]
         return []
 
@@ -87,7 +87,8 @@ class Lines:
         for level, name, at in [*self._headings(), (0, "", len(self.lines))]:
             while unclosed and unclosed[-1][0] >= level:
                 _, closed, start = unclosed.pop()
-                sections[closed].append(range(start, at))
+                if all(closed != outer for _, outer, _ in unclosed):
+                    sections[closed].append(range(start, at))
             unclosed.append((level, name, at))
         return dict(sections)
 
@@ -119,17 +120,13 @@ class _Spelling:
     def find(self, wanted: Sequence[str], within: Sequence[range]) -> Iterator[int]:
         texts = [text for text in map(self._respell, wanted) if text is not None]
         needle = "\n".join(["", *texts, ""])
-        for span in within:
-            first, last = bisect_left(self._positions, span.start), bisect_left(self._positions, span.stop)
-            start = self._offsets[max(first - len(texts) + 1, 0)]
-            stop = self._offsets[min(last + len(texts) - 1, len(self._positions))] + 1
-            while (start := self._text.find(needle, start, stop) + 1) > 0:
-                yield self._positions[bisect_left(self._offsets, start - 1)]
-
-
-def _distinct(places: Iterable[int]) -> Iterator[int]:
-    seen = set()
-    for place in places:
-        if place not in seen:
-            seen.add(place)
-            yield place
+        at = 0
+        while (found := self._text.find(needle, self._offsets[at])) >= 0:
+            at = bisect_left(self._offsets, found)
+            ahead = bisect_right(within, self._positions[at], key=lambda span: span.stop)
+            if ahead == len(within):
+                return
+            earliest = bisect_left(self._positions, within[ahead].start) - len(texts) + 1
+            if at >= earliest:
+                yield self._positions[at]
+            at = max(at + 1, earliest)
