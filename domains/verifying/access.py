@@ -1,0 +1,109 @@
+"""No role may lose or gain access that no target concerns."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+
+from domains.design import ALL_TABLES, Field, Grant, Role
+from domains.findings import Domain, Finding, Sort, Subject
+from domains.verifying.content import content, described, names_in
+from domains.verifying.diff import Change, Diff
+from domains.verifying.outcomes import Breach, Condition
+from domains.verifying.targets import is_about_a_gap, is_by_rule
+
+_FIELD_LISTS = ("read-only fields", "create-only fields", "hidden fields")
+_ROW_FILTERS = ("edit rows", "read rows")
+
+
+def access_breaches(diff: Diff, targets: Sequence[Finding], in_scope: Collection[Change]) -> Iterator[Breach]:
+    """Compares what each role can do, not how its grants say it: one `all tables` line speaks for many tables."""
+    regranted = {change.subject for change in diff.changes if change.subject.sort is Sort.GRANT}
+    roles = {grant.owner for grant in regranted}
+    fields: defaultdict[Subject, list[Change]] = defaultdict(list)
+    for change in in_scope:
+        if change.subject.sort is Sort.FIELD:
+            fields[change.subject.owner].append(change)
+    for role in diff.before.roles:
+        later = diff.after.parts.get(diff.follow(role.subject))
+        if not isinstance(later, Role) or later.subject not in roles:
+            continue
+        for part in (*diff.before.tables.values(), *diff.before.dashboards):
+            on = diff.follow(part.subject)
+            old, new = _grant(role, part.subject), _grant(later, on)
+            is_regranted = (old and diff.follow(old.subject) in regranted) or (new and new.subject in regranted)
+            if on not in diff.after.parts or not is_regranted:
+                continue
+            keys = _differing_keys(old, new) - _called_for(old, new, fields[on], diff)
+            if keys and not any(_concerns(target, role, part.subject, old, new, diff) for target in targets):
+                message = (
+                    f"{later.subject} had {_said(old)} on {on}, and now has {_said(new)}. No target concerns that."
+                )
+                yield Breach(Condition.ACCESS_CHANGED, later.subject, message)
+
+
+def _grant(role: Role, on: Subject) -> Grant | None:
+    if on.sort is Sort.TABLE:
+        return role.grant_on(on.path[0])
+    return next((grant for grant in role.grants if grant.on is on.sort and grant.name == on.path[0]), None)
+
+
+def _said(grant: Grant | None) -> str:
+    return f"`{described(grant.item)}`" if grant else "no access"
+
+
+def _differing_keys(old: Grant | None, new: Grant | None) -> set[str]:
+    was, now = (content(grant.item) if grant and grant.level != "none" else frozenset() for grant in (old, new))
+    return {key for key, _ in was ^ now} - {"note"}
+
+
+def _called_for(old: Grant | None, new: Grant | None, fields: Sequence[Change], diff: Diff) -> set[str]:
+    """The keys whose change follows from what the repair did to the table's fields."""
+    names = {part.name for change in fields for part in (change.old, change.new) if part}
+    keys = set()
+    for key in (*_FIELD_LISTS, *_ROW_FILTERS):
+        was, now = (_named(grant, key) for grant in (old, new))
+        if was ^ now <= names and (key in _FIELD_LISTS or was ^ now):
+            keys.add(key)
+    added = (diff.after.parts.get(change.subject) for change in fields if change.old is None)
+    needs_filling = any(isinstance(field, Field) and not field.is_computed for field in added)
+    # To let a reader fill in a new field, and nothing else, takes an edit grant with the old fields read-only.
+    if needs_filling and old and old.level == "read" and new and new.level == "edit" and new.read_only:
+        keys |= {"type", "records", "read-only fields", "edit rows"}
+    return keys
+
+
+def _named(grant: Grant | None, key: str) -> set[str]:
+    if grant is None:
+        return set()
+    return (
+        {value.inside("[]").text for value in grant.item.values(key)}
+        if key in _FIELD_LISTS
+        else names_in(grant.item, key)
+    )
+
+
+def _concerns(target: Finding, role: Role, on: Subject, old: Grant | None, new: Grant | None, diff: Diff) -> bool:
+    subject = target.subject
+    if subject.owner != role.subject:
+        about_access = target.domain is Domain.PERMISSIONS and subject.owner.sort is not Sort.ROLE
+        return about_access and (subject.owner == on or subject.sort is Sort.PASSAGE or is_about_a_gap(target))
+    faulty = diff.before.parts.get(subject)
+    if not (is_by_rule(target) and isinstance(faulty, Grant)):
+        return True
+    if faulty.on is None:
+        # It named nothing, so its mend gives it a name. It may not become more than it was for every table at once.
+        was_spelled_out = old is not None and old.name != ALL_TABLES
+        return new is not None and not was_spelled_out and (new.name != ALL_TABLES or not _differing_keys(faulty, new))
+    if old is None or old.subject != subject:
+        return target.cause == on
+    lacks_a_field = (
+        target.cause is not None and target.cause.sort is Sort.FIELD and target.cause not in diff.before.parts
+    )
+    return not lacks_a_field or _keeps_what_worked(old, new)
+
+
+def _keeps_what_worked(old: Grant, new: Grant | None) -> bool:
+    """One wrong name in a grant is no leave to change its level, or to drop the right names beside it."""
+    if new is None or (old.level, old.records) != (new.level, new.records):
+        return False
+    lists = (old.read_only, new.read_only), (old.create_only, new.create_only), (old.hidden, new.hidden)
+    return all({field.name for field in was} <= {field.name for field in now} for was, now in lists)

@@ -1,0 +1,48 @@
+"""What an item says, apart from its name, its children and how it is spaced."""
+
+import re
+from collections.abc import Mapping
+from types import MappingProxyType
+
+from domains.items import Item
+
+_REFERENCE = re.compile(r"(?<=\[)[^\[\]]+(?=\])|(?<=\{)[^{}]+(?=\})")
+_TOKEN = re.compile(r"\w+|\S")
+_NO_RENAMES: Mapping[str, str] = MappingProxyType({})
+
+Content = frozenset[tuple[str, tuple[tuple[str, ...], ...]]]
+
+
+def content(item: Item, renames: Mapping[str, str] = _NO_RENAMES) -> Content:
+    """Each key with the tokens of its values, as they would read after these renames. The type is a key too."""
+    return frozenset(
+        (key, tuple(tuple(tokens(_renamed(value, renames))) for value in values)) for key, values in _entries(item)
+    )
+
+
+def tokens(text: str) -> list[str]:
+    return _TOKEN.findall(text)
+
+
+def names_in(item: Item, *keys: str) -> set[str]:
+    """The names in brackets or braces under these keys, or under all. Unlike binding, this needs no parse."""
+    values = (value for key, values in _entries(item) if key in keys or not keys for value in values)
+    return {name for value in values for name in _REFERENCE.findall(value)}
+
+
+def described(item: Item) -> str:
+    """The item on one line, in the standard form."""
+    (_, (kind,)), *entries = _entries(item)
+    head = f"{item.name.text}: {kind}" if kind else item.name.text
+    return "; ".join([head, *(f"{key}: {' | '.join(values)}" for key, values in entries)])
+
+
+def _entries(item: Item) -> list[tuple[str, list[str]]]:
+    written = [(entry.key or entry.written.text, [value.text for value in entry.values]) for entry in item.entries]
+    return [("type", [item.type or item.written_type.text]), *written]
+
+
+def _renamed(value: str, renames: Mapping[str, str]) -> str:
+    if not renames:
+        return value
+    return renames.get(value) or _REFERENCE.sub(lambda name: renames.get(name[0], name[0]), value)

@@ -1,0 +1,82 @@
+"""What the hard conditions leave for a model to answer."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from domains.design import Part
+from domains.findings import Domain, Finding, Sort, Subject
+from domains.items import Item
+from domains.verifying.content import described
+from domains.verifying.diff import Change, Diff
+from domains.verifying.outcomes import Ask, Question
+from domains.verifying.prose import changed_lines
+
+
+def about_changes(diff: Diff) -> Iterator[Question]:
+    """One question for each item. What is added or removed whole, and a restructured workflow, get one in all."""
+    restructured = {
+        change.subject.owner
+        for change in diff.changes
+        if change.subject.sort is Sort.STEP and (change.moved or not (change.old and change.new))
+    }
+    grouped: defaultdict[Subject, list[Change]] = defaultdict(list)
+    for change in diff.changes:
+        owner = change.subject.owner
+        grouped[owner if owner in restructured or owner in diff.added_or_removed else change.subject].append(change)
+    earlier = {diff.follow(subject): part for subject, part in diff.before.parts.items()}
+    for subject, changes in grouped.items():
+        if subject in restructured and subject not in diff.added_or_removed:
+            old, new = _tree(earlier.get(subject)), _tree(diff.after.parts.get(subject))
+        elif subject in diff.added_or_removed:
+            own = [change for change in changes if change.subject == subject]
+            old, new = "\n".join(_tree(c.old) for c in own).strip(), "\n".join(_tree(c.new) for c in own).strip()
+        else:
+            old, new = _sides(changes)
+        yield Question(_ask(subject, old, new), subject, old, new, _requirements(subject, diff))
+    for rewording in diff.rewordings:
+        yield Question(
+            Ask.UNREAD, rewording.subject, *rewording.changed_lines(), _requirements(rewording.subject, diff)
+        )
+
+
+def about_text(before: str, after: str) -> Question:
+    """For an edit that the typed diff cannot describe."""
+    return Question(Ask.UNREAD, Subject(Sort.DOCUMENT), *changed_lines(before.splitlines(), after.splitlines()))
+
+
+def about_findings(targets: Iterable[Finding], diff: Diff) -> Iterator[Question]:
+    for target in targets:
+        subject = diff.follow(target.subject)
+        yield Question(Ask.FINDING, subject, requirements=_requirements(subject, diff), finding=target)
+
+
+def _ask(subject: Subject, old: str, new: str) -> Ask:
+    if subject.domain is Domain.PERMISSIONS:
+        return Ask.PERMISSION
+    if old and new:
+        return Ask.SUBSTITUTION
+    return Ask.ADDITION if new else Ask.DELETION
+
+
+def _sides(changes: Sequence[Change]) -> tuple[str, str]:
+    old = "\n".join(described(change.old.item) for change in changes if change.old)
+    new = "\n".join(described(change.new.item) for change in changes if change.new)
+    return old, new + (" (no longer the primary field)" if changes[0].moved else "")
+
+
+def _tree(part: Part | None) -> str:
+    def lines(item: Item, depth: int) -> Iterator[str]:
+        yield "  " * depth + described(item)
+        for child in item.children:
+            yield from lines(child, depth + 1)
+
+    return "\n".join(lines(part.item, 0)) if part else ""
+
+
+def _requirements(subject: Subject, diff: Diff) -> tuple[str, ...]:
+    if subject.sort is Sort.REQUIREMENT:
+        return subject.path
+    names = subject.path[:1] if subject.sort in (Sort.STEP, Sort.GRANT) else subject.path[-1:]
+    return tuple(
+        each.id for each in diff.after.requirements for name in names if name.casefold() in each.text.casefold()
+    )

@@ -1,0 +1,157 @@
+"""Which changes the targets call for: those to a target, to what one needs, and to a use of one."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from domains.design import Field, Part
+from domains.findings import OWNERS, Finding, Sort, Subject
+from domains.verifying.content import content, names_in
+from domains.verifying.diff import Change, Diff
+from domains.verifying.prose import Rewording, Section
+from domains.verifying.targets import is_about_a_gap, is_about_format, is_by_rule
+
+_Edges = defaultdict[Subject, set[Subject]]
+
+
+def changes_in_scope(diff: Diff, targets: Sequence[Finding], whole: bool) -> set[Change]:
+    """Scope spreads from the targets, and on from each change that is in it: a new helper field has needs too."""
+    uses, users = _edges(diff)
+    waiting: defaultdict[Subject, list[Change]] = defaultdict(list)
+    members: defaultdict[Subject, list[Subject]] = defaultdict(list)
+    for change in diff.changes:
+        waiting[change.subject].append(change)
+        members[change.subject.owner].append(change.subject)
+
+    aims = {diff.follow(subject) for target in targets for subject in (target.subject, target.cause) if subject}
+    opened = {diff.follow(owner) for target in targets for owner in _opened(target, diff, whole)}
+    aimed = [change for change in diff.changes if change.subject in aims or change.subject.owner in opened]
+    pending = [*aims, *(change.subject for change in (*aimed, *_invited(diff, targets), *_successors(diff, aimed)))]
+    admitted: set[Change] = set()
+    while pending:
+        subject = pending.pop()
+        pending += (other for edges in (uses, users) for other in _reach(subject, edges) if other in waiting)
+        for change in waiting.pop(subject, ()):
+            admitted.add(change)
+            if subject.sort is Sort.STEP or subject.owner in diff.added_or_removed:
+                pending += members.pop(subject.owner, ())
+    return admitted
+
+
+def is_in_scope(rewording: Rewording, targets: Sequence[Finding]) -> bool:
+    """Text may change only in a target's section, or by addition."""
+    return rewording.only_adds or any(_is_under(rewording.old, target) for target in targets)
+
+
+def makes_readable(change: Change, text: str) -> bool:
+    """Whether the change only lets rules read what `text`, the earlier version, already said."""
+    if change.new is None or change.new.name not in text:
+        return False
+    return change.old is None or (
+        change.old.name == change.new.name and content(change.old.item) <= content(change.new.item)
+    )
+
+
+def _opened(target: Finding, diff: Diff, whole: bool) -> Iterator[Subject]:
+    """The tables, dashboards, workflows and roles in which anything may change."""
+    subject = target.subject
+    if subject.sort is Sort.PASSAGE and not is_about_format(target):
+        yield from (each.owner for each in diff.before.outline.passages if each.subject == subject and each.owner)
+    # Steps only work together, so to mend one may be to restructure them all.
+    elif subject.sort in (*OWNERS.values(), Sort.STEP) or (whole and subject.sort is not Sort.CHART):
+        yield subject.owner
+
+
+def _invited(diff: Diff, targets: Sequence[Finding]) -> Iterator[Change]:
+    """A model's finding has no known cause. What it finds missing may be added anywhere in its domain."""
+    may_add = {target.domain for target in targets if not is_by_rule(target)}
+    may_alter = {target.domain for target in targets if is_about_a_gap(target)}
+    # Unread text has no place in the graph. What it needs is what it names.
+    prose = "\n".join(
+        passage.text
+        for target in targets
+        if not is_about_format(target)
+        for design, subject in ((diff.before, target.subject), (diff.after, diff.follow(target.subject)))
+        for passage in design.unread
+        if subject in (passage.subject, passage.owner)
+    )
+    for change in diff.changes:
+        domains = may_alter if change.old else may_add | may_alter
+        if change.new and (change.subject.domain in domains or change.new.name in prose):
+            yield change
+
+
+def _successors(diff: Diff, aimed: Sequence[Change]) -> Iterator[Change]:
+    """What is added to take over from a target: anything if the target goes, its like if it is split in two."""
+    olds = [change.old for change in aimed if change.old]
+    replaced = any(c.old and (c.new is None or c.new.item.type != c.old.item.type) for c in aimed)
+    workflows = {old.subject.owner for old in olds if old.subject.sort is Sort.STEP}
+    triggers = [flow.trigger for flow in diff.before.workflows if flow.subject in workflows and flow.trigger]
+    kinds = {_kind(part) for part in (*olds, *triggers) if part.subject.sort in (Sort.VIEW, Sort.CHART, Sort.STEP)}
+    primaries = {change.subject.path[0] for change in aimed if change.moved and change.subject.sort is Sort.FIELD}
+    new_primaries = {
+        table.primary.subject for table in diff.after.tables.values() if table.name in primaries and table.primary
+    }
+    for change in diff.changes:
+        if change.subject in new_primaries or (
+            change.new and not change.old and (replaced or _kind(change.new) in kinds)
+        ):
+            yield change
+
+
+def _kind(part: Part) -> tuple[str | None, str]:
+    table = part.item.value("table")
+    return part.item.type, table.text if table else part.subject.path[0]
+
+
+def _edges(diff: Diff) -> tuple[_Edges, _Edges]:
+    """What uses what in either version, by the later names; and the same the other way round."""
+    uses: _Edges = defaultdict(set)
+    users: _Edges = defaultdict(set)
+    for user, used in _dependencies(diff):
+        uses[user].add(used)
+        users[used].add(user)
+    return uses, users
+
+
+def _dependencies(diff: Diff) -> Iterator[tuple[Subject, Subject]]:
+    fields: defaultdict[str, list[Subject]] = defaultdict(list)
+    for change in diff.changes:
+        if change.subject.sort is Sort.FIELD:
+            for name in {part.name for part in (change.old, change.new) if part}:
+                fields[name].append(change.subject)
+    for design, graph, follow in ((diff.before, diff.graph_before, diff.follow), (diff.after, diff.graph_after, _same)):
+        for subject, part in design.parts.items():
+            used = set(map(follow, graph.uses(subject)))
+            if isinstance(part, Field) and part.target and part.reverse:
+                used.add(follow(Subject(Sort.FIELD, (part.target, part.reverse))))
+            # What did not bind is not in the graph, so any field of a name that it holds may be meant.
+            if not design.is_whole(part):
+                used.update(field for name in names_in(part.item) for field in fields.get(name, ()))
+            yield from ((follow(subject), other) for other in used)
+
+
+def _same(subject: Subject) -> Subject:
+    return subject
+
+
+def _reach(start: Subject, edges: dict[Subject, set[Subject]]) -> Iterator[Subject]:
+    """All that the edges lead to. They are used up, so that all walks together take each once."""
+    pending = [start]
+    while pending:
+        reached = edges.pop(pending.pop(), set())
+        pending += reached
+        yield from reached
+
+
+def _is_under(section: Section | None, target: Finding) -> bool:
+    if section is None or is_about_format(target):
+        return True
+    subject = target.subject
+    if is_about_a_gap(target):
+        return section.domain is target.domain or (section.domain is None and section.unread)
+    if subject.sort is Sort.PASSAGE:
+        return section.subject == subject or (
+            bool(subject.path) and section.subject.path[: len(subject.path)] == subject.path
+        )
+    owners = {other.owner for other in (subject, target.cause) if other}
+    return section.owner in owners if section.owner else any(owner.path[0] in section.subject.path for owner in owners)
