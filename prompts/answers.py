@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 _OPENING = re.compile(r"^[ \t]*(?:```\w*[ \t]*)?(?=[{\[])|(?=\{\s*\")", re.MULTILINE)
 _MOST_OPENINGS = 200  # Each is tried as the start of the answer, and a runaway reply must not take quadratic time.
-_CANDIDATE = re.compile(r"^[#*=]*[ \t]?CANDIDATE[ \t]+\d+\b.*$", re.MULTILINE | re.IGNORECASE)
+_CANDIDATE = re.compile(r"^(?:[#*=]+[ \t]?)?CANDIDATE[ \t]+\d+\b.*$", re.MULTILINE | re.IGNORECASE)
 _DECLINED = re.compile(r"^[`*]*(CONFLICT|IMPOSSIBLE)[`*]*[:：][`* \t]*(\S.*)$", re.MULTILINE)
 
 

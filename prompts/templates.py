@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from jinja2 import DictLoader, StrictUndefined, TemplateSyntaxError, meta
+from jinja2 import DictLoader, StrictUndefined, TemplateError, TemplateSyntaxError, meta
 from jinja2.sandbox import SandboxedEnvironment
 
 from domains import platform
@@ -45,8 +45,11 @@ class Prompts:
         self._jinja.globals.update(_FACTS, house_requirements=self.house_requirements, platform_notes=notes)
         for name in overlay:
             self._check_overlay(name)
-        self.system = self.render("system")
-        """What Judge, Fix and Verifier are all told first, so that every call of every document shares a prefix."""
+        try:
+            self.system = self.render("system")
+            """What Judge, Fix and Verifier are all told first, so that the calls of all documents share a prefix."""
+        except (TemplateError, RecursionError) as error:
+            raise ValueError(f"system.md, or a file that it includes, cannot be rendered: {error}") from None
 
     def render(self, name: str, **values: object) -> str:
         return self._jinja.get_template(f"{name}.md").render(values).strip()

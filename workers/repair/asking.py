@@ -13,7 +13,7 @@ from domains.patching.reply import without_thoughts
 from prompts.answers import Unusable
 from workers.models.calls import Answer, CallFailed, Message, Request, Role, Usage, estimate_tokens
 from workers.models.ledger import Recorder
-from workers.repair.endings import CANCELLED, Stopped, failed, unresolved
+from workers.repair.endings import Stopped, failed, unresolved
 from workers.repair.events import Event, Misanswered, Stage, to_json
 from workers.repair.policy import Policy
 from workers.repair.result import Cause
@@ -56,11 +56,10 @@ class Spoiled:
 class Asker:
     """One repair's only way to the model and the ledger. Only the calls leave its thread, so all else is in order."""
 
-    def __init__(self, recorder: Recorder, policy: Policy, cancelled: Callable[[], bool] = lambda: False) -> None:
+    def __init__(self, recorder: Recorder, policy: Policy) -> None:
         self.policy = policy
         self.stage = Stage.ENTRY
         self._recorder = recorder
-        self._cancelled = cancelled
         self._usage = Usage()
         self._samples: Counter[Hashable] = Counter()
         self._spoiled: defaultdict[Hashable, list[Spoiled]] = defaultdict(list)
@@ -111,8 +110,6 @@ class Asker:
     def _call(self, requests: Sequence[Request]) -> list[Answer]:
         if not requests:
             return []
-        if self._cancelled():
-            raise Stopped(CANCELLED)
         self._stop_at_ceiling(requests)
         calls = [self._start(request) for request in requests]
         wait(calls)  # Even when one has failed: the others are paid for, and belong in the ledger.

@@ -1,4 +1,4 @@
-"""The five outcomes, each with the words that tell a user what it means."""
+"""How a repair ends, with the words that tell a user what that means."""
 
 from dataclasses import dataclass
 
@@ -32,7 +32,6 @@ class Stopped(Exception):
 
 
 RELEASED = Ending(Outcome.RELEASED, None, "The rules find no error, and all four Judges passed this version.")
-CANCELLED = Ending(Outcome.CANCELLED, None, "The repair was cancelled.")
 
 
 def unresolved(cause: Cause, detail: str = "") -> Ending:

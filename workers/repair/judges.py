@@ -6,12 +6,16 @@ from collections.abc import Callable, Mapping, Sequence
 from domains.findings import Domain, Finding, Subject
 from workers.repair.asking import Asker
 from workers.repair.ballots import Ballot
+from workers.repair.endings import Stopped, unresolved
 from workers.repair.events import Counted, Voted, noted
 from workers.repair.progress import Progress
+from workers.repair.result import Cause
 from workers.repair.votes import Vote, leads_for, vote_question
 
 JUDGES = (Domain.WORKFLOWS, Domain.TABLES, Domain.PERMISSIONS, Domain.DASHBOARDS)
 """With nothing else to go by, the one with the most room for faults of meaning is asked first."""
+
+NO_DESIGN = "no-design"
 
 Evidence = Mapping[Domain, Sequence[str]]
 
@@ -47,6 +51,9 @@ class Judges:
         # What another Judge has begun to doubt is settled now, so that it joins the same pass.
         while self._lost() and (doubted := self._open(lambda ballot: ballot.fails > 0)):
             self._vote(doubted, evidence)
+        for finding in self._progress.open:
+            if finding.rule == NO_DESIGN and not self._progress.checked.design.fields:  # Fix would make one up.
+                raise Stopped(unresolved(Cause.NOTHING_READABLE, finding.message))
 
     def _likeliest_to_fail(self, due: list[Domain], evidence: Evidence) -> list[Domain]:
         if not self._passed_last:

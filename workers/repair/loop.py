@@ -1,7 +1,6 @@
 """The repair of one document: a function of the document, the query, a policy and a model's answers."""
 
 from collections import Counter
-from collections.abc import Callable
 
 from domains.checking import Checked, check
 from domains.document import Unreadable, version
@@ -80,16 +79,12 @@ class Loop:
         return not self.progress.findings and self.judges.finish_ballots(self.trial.run(self.progress.checked))
 
 
-def repair(
-    document: str,
-    query: str,
-    policy: Policy,
-    model: Model | None,
-    ledger: Ledger,
-    cancelled: Callable[[], bool] = lambda: False,
-) -> Result:
-    """Answers that the ledger holds are not asked for again. `cancelled` is looked at between calls."""
-    asker = Asker(Recorder(model, ledger), policy, cancelled)
+def repair(document: str, query: str, policy: Policy, model: Model | None, ledger: Ledger) -> Result:
+    """Answers that the ledger holds are not asked for again.
+
+    To cancel, have the model raise an exception of your own. It passes through once the calls in flight are recorded.
+    """
+    asker = Asker(Recorder(model, ledger), policy)
     asker.record(Started(document, query, policy.for_the_record(), hashes_of(policy), has_model=model is not None))
     try:
         loop = Loop(asker, check(document, query, policy.house))

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from domains.checking import Checked
 from domains.design import Design
 from domains.findings import Domain, Subject
+from domains.trial.exercise import exercise
 from domains.trial.results import Mismatch, ScenarioResult
 from domains.trial.running import run_scenarios
 from domains.trial.scenario_files import BadScenarios, read_scenario
@@ -33,18 +34,19 @@ class Trial:
     def run(self, checked: Checked) -> Evidence:
         scenarios = self._scenarios_for(checked)
         results = self.results[checked.version] = run_scenarios(checked.design, scenarios)
-        checks = [Check(each.name, each.requirement, each.passed, each.detail) for each in results]
-        failures = [
-            (f"Scenario {_as_written(scenario)}\n{result.detail}", result.mismatches)
-            for scenario, result in zip(scenarios, results, strict=True)
-            if result.passed is False
+        _, breaks = exercise(checked.design)
+        checks = [
+            *(Check(each.name, each.requirement, each.passed, each.detail) for each in results),
+            *(Check(str(each.subject), None, False, each.message) for each in breaks),
         ]
         self._asker.record(Tried(self._asker.stage, checked.version, tuple(checks)))
         evidence: dict[Domain, list[str]] = {}
-        for text, mismatches in failures:
-            for domain in _domains_of(mismatches):
-                evidence.setdefault(domain, []).append(text[-_LONGEST_EVIDENCE:])
-        return {domain: texts[:_MOST_EVIDENCE] for domain, texts in evidence.items()}
+        for scenario, result in zip(scenarios, results, strict=True):
+            for domain in _domains_of(result.mismatches) if result.passed is False else ():
+                evidence.setdefault(domain, []).append(f"{result.detail}\n  in the scenario {_as_written(scenario)}")
+        for broken in breaks:
+            evidence.setdefault(broken.domain, []).append(f"{broken.subject}: {broken.message}")
+        return {each: [text[:_LONGEST_EVIDENCE] for text in texts[:_MOST_EVIDENCE]] for each, texts in evidence.items()}
 
     def _scenarios_for(self, checked: Checked) -> tuple[Scenario, ...]:
         """They are written once, and again only when an edit has taken away or retyped something that they name."""
