@@ -15,6 +15,10 @@ class Unreadable(Exception):
     """The input is no document, or is past a limit. The message names the cause."""
 
 
+class TooLarge(Unreadable):
+    pass
+
+
 class Format(StrEnum):
     SPECDOC = "specdoc"
     HOSTPLAN = "hostplan"
@@ -59,4 +63,4 @@ def version(text: str) -> str:
 
 def _require_size(size: int) -> None:
     if size > MAX_BYTES:
-        raise Unreadable(f"larger than {MAX_BYTES // 1_000_000} MB, which is the limit for a document.")
+        raise TooLarge(f"larger than {MAX_BYTES // 1_000_000} MB, which is the limit for a document.")

@@ -1,6 +1,6 @@
 """What the platform can build, as data for rules, prompts and docs.
 
-The facts are those of the `base/v3` API, from its documents. Where they are unconfirmed or disagree, a fact is DOUBTFUL.
+They are facts of the `base/v3` API, from its documents. One that is unconfirmed or disputed is DOUBTFUL.
 """
 
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class Shape:
 @dataclass(frozen=True, slots=True)
 class FieldType:
     kind: Kind
-    shape: Shape = Shape()  # noqa: RUF009
+    shape: Shape = Shape()
     computed: bool = False
     many: bool = False  # Unless `multiple` says otherwise.
     default: bool = False
@@ -173,18 +173,18 @@ LIST_KEYS = frozenset(
 )
 
 _EQUALITY = frozenset({Operator.IS, Operator.IS_NOT})
-_MEMBERSHIP = frozenset({Operator.CONTAINS, Operator.LACKS})
+MEMBERSHIP = frozenset({Operator.CONTAINS, Operator.LACKS})
 ORDERING = frozenset({Operator.ABOVE, Operator.AT_LEAST, Operator.BELOW, Operator.AT_MOST})
 PRESENCE = frozenset({Operator.EMPTY, Operator.FILLED})
 OPERATORS_BY_KIND = {  # Anywhere. Some places narrow these.
-    **dict.fromkeys((Kind.TEXT, Kind.OPTION, Kind.USER, Kind.GROUP, Kind.RECORD), _EQUALITY | _MEMBERSHIP | PRESENCE),
+    **dict.fromkeys((Kind.TEXT, Kind.OPTION, Kind.USER, Kind.GROUP, Kind.RECORD), _EQUALITY | MEMBERSHIP | PRESENCE),
     **dict.fromkeys((Kind.NUMBER, Kind.DATE), _EQUALITY | ORDERING | PRESENCE),
     **dict.fromkeys((Kind.ATTACHMENT, Kind.LOCATION), PRESENCE),
     Kind.BOOLEAN: _EQUALITY | PRESENCE,
 }
 VIEW_OPERATORS = {(Kind.DATE, Operator.AT_LEAST): NO}
 CHART_OPERATORS = {
-    **{(kind, operator): NO for kind in (Kind.OPTION, Kind.USER) for operator in _MEMBERSHIP},  # Not a multi select.
+    **{(kind, operator): NO for kind in (Kind.OPTION, Kind.USER) for operator in MEMBERSHIP},  # Not a multi select.
     **{(Kind.BOOLEAN, operator): NO for operator in (Operator.IS_NOT, *PRESENCE)},
     (Kind.DATE, Operator.IS_NOT): NO,
     (Kind.DATE, Operator.AT_LEAST): DOUBTFUL,

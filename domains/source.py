@@ -74,3 +74,7 @@ class Append:
 
 
 Edit = Replace | Remove | Append
+
+
+def can_apply(edit: Edit) -> bool:
+    return not isinstance(edit, Replace) or edit.old.offset is not None

@@ -171,3 +171,10 @@ def links_crossed(term: Term | None) -> int:
     while isinstance(term, Get) and isinstance(term.base, Get):
         count, term = count + 1, term.base
     return count
+
+
+def root_of(term: Term) -> Term:
+    """`{step}` for `{step}.[Link].[F]`."""
+    while isinstance(term, Get):
+        term = term.base
+    return term

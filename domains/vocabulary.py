@@ -33,6 +33,10 @@ class Vocabulary:
         """The standard English word for what was written, if the group has one."""
         return self._groups[group].get(_key(written)) if len(written) < 100 else None
 
+    def spellings(self, group: str) -> Mapping[str, str]:
+        """Every spelling of a group, folded, with its standard word."""
+        return self._groups[group]
+
 
 @cache
 def _built_in() -> Vocabulary:

@@ -1,0 +1,1 @@
+"""The binder, which resolves every name and types every value, once."""

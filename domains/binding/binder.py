@@ -1,0 +1,57 @@
+"""From the tree of items to the typed design."""
+
+from collections import defaultdict
+
+from domains.binding.displays import bind_chart, bind_view
+from domains.binding.fields import declare_fields, define_fields
+from domains.binding.names import Names
+from domains.binding.roles import bind_role
+from domains.binding.workflows import bind_workflow
+from domains.design import Dashboard, Design, Expression, Malformed, Part, Table, Undefined
+from domains.findings import Sort, Subject
+from domains.items import Outline, subject_of
+from domains.vocabulary import Vocabulary
+
+
+def bind(outline: Outline, words: Vocabulary, query: str = "") -> Design:
+    owners: dict[Sort, list[Part]] = defaultdict(list)
+    for item in outline.items:
+        owners[item.sort].append(Part(subject_of(item), item))
+    first: dict[str, Part] = {}
+    for part in owners[Sort.TABLE]:
+        first.setdefault(part.name, part)
+
+    names = Names(words, {name: {} for name in first})
+    declare_fields(names, {name: part.item for name, part in first.items()})
+    definitions = define_fields(names)
+    tables = {
+        name: Table(p.subject, p.item, names.fields[name], tuple(bind_view(names, v) for v in _parts(p, Sort.VIEW)))
+        for name, p in first.items()
+    }
+    dashboards = tuple(
+        Dashboard(part.subject, part.item, tuple(bind_chart(names, chart) for chart in _parts(part, Sort.CHART)))
+        for part in owners[Sort.DASHBOARD]
+    )
+    workflows = tuple(bind_workflow(names, part) for part in owners[Sort.WORKFLOW])
+    grantable = {part.name: sort for sort in (Sort.DASHBOARD, Sort.TABLE) for part in owners[sort]}
+    prose: dict[Subject | None, list[str]] = defaultdict(list)
+    for passage in outline.passages:
+        if not passage.unread:
+            prose[passage.owner].append(passage.text.strip())
+    roles = tuple(bind_role(names, part, grantable, "\n".join(prose[part.subject])) for part in owners[Sort.ROLE])
+    return Design(
+        tables,
+        definitions,
+        dashboards,
+        workflows,
+        roles,
+        outline,
+        query,
+        expressions=tuple(note for note in names.notes if isinstance(note, Expression)),
+        undefined=tuple(note for note in names.notes if isinstance(note, Undefined)),
+        malformed=tuple(note for note in names.notes if isinstance(note, Malformed)),
+    )
+
+
+def _parts(owner: Part, sort: Sort) -> list[Part]:
+    return [Part(subject_of(item, owner.subject), item) for item in owner.item.children if item.sort is sort]

@@ -1,0 +1,72 @@
+"""Binds views and charts."""
+
+import re
+
+from domains import platform
+from domains.binding.names import Names, either
+from domains.binding.scope import Scope
+from domains.binding.values import QUOTES, bind_condition
+from domains.design import Chart, Measure, Order, Part, Place, View
+from domains.expressions.syntax import Parsed, parse
+from domains.source import Text
+
+_LAST_WORD = re.compile(r"(?<=[\]】\s])[^\s\]】]++$")
+
+
+def bind_view(names: Names, part: Part) -> View:
+    item, table = part.item, part.subject.path[0]
+    if item.type is None:
+        return View(part.subject, item, None)
+    return View(
+        part.subject,
+        item,
+        item.type,
+        filter=bind_condition(Scope(names, part, Place.VIEW, table), item.value("filter")),
+        group=names.listed_fields(part, table, "group"),
+        sort=tuple(order for value in item.values("sort") if (order := _order(names, part, table, value))),
+        fields=names.listed_fields(part, table, "fields"),
+        **{key: names.listed_field(part, table, item.value(key)) for key in ("start", "end", "title", "cover")},
+    )
+
+
+def bind_chart(names: Names, part: Part) -> Chart:
+    item, body = part.item, part.item.value("body")
+    if item.type in (None, "text"):
+        return Chart(part.subject, item, item.type, body=body.inside(*QUOTES).text if body else None)
+    table = names.table(part, item.value("table"))
+    return Chart(
+        part.subject,
+        item,
+        item.type,
+        table,
+        measures=tuple(measure for value in item.values("measure") if (measure := _measure(names, part, table, value))),
+        group=names.listed_fields(part, table, "group"),
+        filter=bind_condition(Scope(names, part, Place.CHART, table), item.value("filter")),
+    )
+
+
+def _order(names: Names, part: Part, table: str, value: Text) -> Order | None:
+    last = _LAST_WORD.search(value.text)
+    direction = names.words.word("directions", last[0]) if last else None
+    field = names.listed_field(part, table, value.part(0, last.start()).strip() if last and direction else value)
+    return Order(field, direction == "desc") if field else None
+
+
+def _measure(names: Names, part: Part, table: str | None, value: Text) -> Measure | None:
+    if names.words.word("words", value.text) == "count":
+        return Measure("count")
+    parsed = parse(value.text, formula=False)
+    if isinstance(parsed, Parsed) and (call := parsed.roots[0]).form == "call" and len(call.children) == 1:
+        function = names.words.word("mistaken-functions", call.value) or call.value.upper()
+        if function in platform.ROLLUPS:
+            argument = value.part(*call.children[0].span)
+            if not value.text.startswith(f"{function}(") or not value.text.endswith(")"):
+                names.respell(part, value, f"{function}({argument.text})")
+            field = names.listed_field(part, table, argument)
+            return Measure(function, field) if field else None
+    advice = (
+        f"A measure is `count`, or {either(platform.ROLLUPS)} of one field. "
+        "For a ratio, a difference or a distinct count, add a formula field and measure that."
+    )
+    names.refuse(part, "unsupported-value", value, advice)
+    return None

@@ -1,0 +1,74 @@
+"""The names of one design, and the binder's notes on what did not resolve."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from domains.design import Expression, Field, Malformed, Part, Undefined
+from domains.source import Text
+from domains.vocabulary import WORDS, Vocabulary
+
+
+@dataclass
+class Names:
+    words: Vocabulary
+    fields: dict[str, dict[str, Field]]  # By table.
+    untyped: set[Field] = field(default_factory=set)  # Formulas and lookups whose definitions are not yet bound.
+    awaited: list[Field] = field(default_factory=list)  # Those of them that have been asked for.
+    notes: list[Expression | Undefined | Malformed] = field(default_factory=list)
+
+    def table(self, part: Part, name: Text | None) -> str | None:
+        if name is None:
+            return None
+        bare = name if name.text in self.fields else name.inside("[]", '""')
+        if bare.text not in self.fields:
+            self.notes.append(Undefined(part, "table", bare, self.fields))
+            return None
+        return bare.text
+
+    def field_named(self, part: Part, table: str, name: Text) -> Field | None:
+        found = self.fields[table].get(name.text)
+        if found is None:
+            self.notes.append(Undefined(part, "field", name, self.fields[table], table))
+        elif found in self.untyped:
+            self.awaited.append(found)
+        return found
+
+    def listed_field(self, part: Part, table: str | None, value: Text | None) -> Field | None:
+        """The `[F]` of a key that takes plain fields."""
+        if table is None or value is None:
+            return None
+        name = value.inside("[]", "【】", "［］")
+        if name.text not in self.fields[table] and any(mark in name.text for mark in "[{"):
+            advice = f"Only a field of {table} can stand here, as [F]. Give {table} a formula or lookup for this value."
+            self.refuse(part, "unsupported-value", value, advice)
+            return None
+        found = self.field_named(part, table, name)
+        if found and value.text != f"[{name.text}]":
+            self.respell(part, value, f"[{name.text}]")
+        return found
+
+    def listed_fields(self, part: Part, table: str | None, key: str) -> tuple[Field, ...]:
+        return tuple(found for value in part.item.values(key) if (found := self.listed_field(part, table, value)))
+
+    def choice(self, part: Part, group: str, value: Text | None) -> str | None:
+        """The word of a vocabulary group that a value spells."""
+        if value is None:
+            return None
+        word = self.words.word(group, value.text)
+        if word is None:
+            self.refuse(part, "invalid-value", value, f"Write {either(WORDS[group])}.")
+        return word
+
+    def refuse(self, part: Part, rule: str, source: Text, advice: str) -> None:
+        self.notes.append(Malformed(part, rule, source, advice))
+
+    def respell(self, part: Part, source: Text, standard: str | None) -> None:
+        advice = "Use straight double quotes." if standard is None else f"Write `{standard.strip()}`."
+        self.notes.append(
+            Malformed(part, "nonstandard-syntax", source, advice if standard != "" else "Remove it.", standard)
+        )
+
+
+def either(choices: Iterable[object] | Mapping[str, object]) -> str:
+    *others, last = map(str, choices)
+    return f"{', '.join(others)} or {last}" if others else last

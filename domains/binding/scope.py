@@ -1,0 +1,194 @@
+"""Turns syntax into typed terms, by the names that are in scope at one place."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from domains.binding.names import Names
+from domains.design import Field, Part, Place, Step, Undefined
+from domains.expressions.functions import FUNCTIONS, OPERATORS
+from domains.expressions.syntax import Syntax
+from domains.expressions.types import BOOLEAN, DATE, NUMBER, TEXT, UNKNOWN, USER, Kind, Type
+from domains.source import Text
+from domains.terms import AllRows, Call, Constant, Current, Get, Opaque, Output, OwnRow, Term, TestedRow, Viewer
+from domains.vocabulary import fold
+
+_OUTPUTS = {"http request": TEXT, "generate text": TEXT, "schedule": DATE}
+_SILENT = ("send message", "wait", "branch")
+_ROWLESS = (Place.CASE, Place.WRITE, Place.RECORD, Place.RECIPIENT, Place.TEXT, Place.DEFAULT)
+_TABLE_FUNCTIONS = ("FILTER", "SORTBY", "COUNTIF", "MAP")
+
+
+def record_of(table: str | None) -> Type:
+    return Type(Kind.RECORD, table=table) if table else UNKNOWN
+
+
+def opaque(source: Text) -> Opaque:
+    return Opaque(source, UNKNOWN, source.text)
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    names: Names
+    part: Part
+    place: Place
+    table: str | None = None  # Whose fields a bare [F] names.
+    own: str | None = None  # The table of `this`.
+    steps: Mapping[str, Step] = field(default_factory=dict)
+    current: Type | None = None
+    beside: Field | None = None  # The field that a value is compared with or written to.
+
+    def term(self, node: Syntax, text: Text) -> Term:
+        source, name = text.part(*node.span), text.part(*node.at)
+        match node.form:
+            case "number":
+                return Constant(source, NUMBER, float(node.value))
+            case "string":
+                return Constant(source, TEXT, node.value)
+            case "name":
+                return self._name(source, name)
+            case "step":
+                return self._step(source, name)
+            case "word":
+                return self._formula_word(name) if self.place is Place.FORMULA else self._word(name)
+            case "member":
+                return self._get(source, self._receiver(node.children[0], text), name)
+            case "part":
+                return self._part(source, self.term(node.children[0], text), name)
+            case "call" | "method" | "operator":
+                return self._call(node, text)
+
+    def refuse(self, rule: str, source: Text, advice: str) -> Opaque:
+        self.names.refuse(self.part, rule, source, advice)
+        return opaque(source)
+
+    def _name(self, source: Text, name: Text) -> Term:
+        if self.place in _ROWLESS:
+            return self.refuse("unsupported-value", source, f"Say whose field it is, as {{step}}.[{name.text}].")
+        if self.place is not Place.FORMULA:
+            return self._get(source, TestedRow(source, record_of(self.table)), name)
+        if name.text in self.names.fields and name.text not in self.names.fields[self.table or ""]:
+            return AllRows(source, record_of(name.text).listed(), name.text)
+        return self._get(source, OwnRow(source, record_of(self.table)), name)
+
+    def _receiver(self, node: Syntax, text: Text) -> Term:
+        """Before a dot, a name is a link of this table if there is one, and otherwise a table."""
+        if node.form == "name" and self.table:
+            own = self.names.fields[self.table].get(node.value)
+            if node.value in self.names.fields and (own is None or own.value.kind is not Kind.RECORD):
+                return AllRows(text.part(*node.span), record_of(node.value).listed(), node.value)
+            if own is None and self.place is Place.FORMULA and not self._is_near_a_field(node.value):
+                self.names.table(self.part, text.part(*node.at))
+                return opaque(text.part(*node.span))
+        return self.term(node, text)
+
+    def _is_near_a_field(self, name: str) -> bool:
+        return fold(name) in map(fold, self.names.fields[self.table or ""])
+
+    def _get(self, source: Text, base: Term, name: Text) -> Term:
+        if not base.type.is_known:
+            return opaque(source)
+        if base.type.table is None:
+            advice = f"`{base.source.text}` is not a record, so it has no field [{name.text}]."
+            return self.refuse("not-a-record", source, advice)
+        found = self.names.field_named(self.part, base.type.table, name)
+        if found is None:
+            return opaque(source)
+        return Get(source, found.value.listed() if base.type.many else found.value, base, found)
+
+    def _step(self, source: Text, name: Text) -> Term:
+        if self.place is Place.FORMULA:
+            self.names.respell(self.part, source, f"[{name.text}]")
+            return self._name(source, name)
+        step = self.steps.get(name.text)
+        if step is None:
+            self.names.notes.append(Undefined(self.part, "step", name, self.steps))
+            return opaque(source)
+        if step.type in _SILENT:
+            return self.refuse("not-a-record", source, f"A {step.type} step gives nothing to refer to.")
+        gives = _OUTPUTS.get(step.type or "") or (step.over.type.one() if step.over else record_of(step.table))
+        gives = gives if step.type != "loop" or gives.table else UNKNOWN
+        return Output(source, gives.listed() if step.type == "find records" else gives, name.text)
+
+    def _part(self, source: Text, base: Term, name: Text) -> Term:
+        if isinstance(base, Opaque):
+            return opaque(source)
+        step = self.steps[base.step].type if isinstance(base, Output) and not base.part else ""
+        match base, step, self.names.words.word("step-parts", name.text):
+            case Output(), "find records", "first":
+                return Output(source, base.type.one(), base.step, "first")
+            case Output(), "find records", "count":
+                return Output(source, NUMBER, base.step, "count")
+            case Output(), "button pressed", "user":
+                return Output(source, USER, base.step, "user")
+            case Output(), "http request" | None, _:
+                return opaque(source)
+        if base.type.table and name.text in self.names.fields[base.type.table]:
+            self.names.respell(self.part, name, f"[{name.text}]")
+            return self._get(source, base, name)
+        advice = "A field goes in brackets; only a find step has .first and .count, and only a button has .user."
+        return self.refuse("unsupported-value", source, advice)
+
+    def _word(self, word: Text) -> Term:
+        if self.beside and word.text in self.beside.options:
+            self.names.respell(self.part, word, f'"{word.text}"')
+            return Constant(word, TEXT, word.text)
+        if answer := self.names.words.word("answers", word.text):
+            if word.text.lower() not in ("true", "false"):
+                self.names.respell(self.part, word, str(answer == "yes").lower())
+            return Constant(word, BOOLEAN, answer == "yes")
+        match self.names.words.word("words", word.text) or word.text.lower():
+            case "me":
+                return Viewer(word, USER)
+            case "this" if self.own:
+                return OwnRow(word, record_of(self.own))
+            case "this":
+                return self.refuse("unsupported-value", word, "It has a meaning only in a lookup's condition.")
+            case "today" | "now" as function:
+                self.names.respell(self.part, word, f"{function.upper()}()")
+                return Call(word, DATE, function.upper(), ())
+        advice = (
+            "Text goes in double quotes, and a field in brackets. A period such as this month needs a formula field."
+        )
+        return self._bare_field(word) or self.refuse("unsupported-value", word, advice)
+
+    def _formula_word(self, word: Text) -> Term:
+        upper = word.text.upper()
+        if upper in ("TRUE", "FALSE"):
+            return Constant(word, BOOLEAN, upper == "TRUE")
+        if upper == "CURRENTVALUE":
+            if word.text != "CurrentValue":
+                self.names.respell(self.part, word, "CurrentValue")
+            return Current(word, self.current or UNKNOWN, self.current is not None)
+        if bare := self._bare_field(word):
+            return bare
+        if upper in FUNCTIONS and FUNCTIONS[upper].accepts(0):
+            self.names.respell(self.part, word, f"{upper}()")
+            return Call(word, FUNCTIONS[upper].result(()), upper, ())
+        return self.refuse("syntax", word, "It names no field. A field goes in brackets, and text in double quotes.")
+
+    def _bare_field(self, word: Text) -> Term | None:
+        if not (self.table and not self.beside and word.text in self.names.fields[self.table]):
+            return None
+        self.names.respell(self.part, word, f"[{word.text}]")
+        return self._name(word, word)
+
+    def _call(self, node: Syntax, text: Text) -> Term:
+        source = text.part(*node.span)
+        function = (OPERATORS if node.form == "operator" else FUNCTIONS).get(node.value)
+        if function is None and node.form == "operator":
+            advice = f"`{node.value}` belongs in a condition. A formula has ISBLANK, CONTAIN and CONTAINTEXT."
+            return self.refuse("syntax", source, advice)
+        if function is None:
+            self.names.notes.append(Undefined(self.part, "function", text.part(*node.at), FUNCTIONS))
+        arguments: list[Term] = []
+        for index, child in enumerate(node.children):
+            if index and (function is None or function.parameter(index, len(node.children)).per_element):
+                element = arguments[0].type.one() if function else UNKNOWN
+                arguments.append(replace(self, current=element).term(child, text))
+            elif not index and node.value in _TABLE_FUNCTIONS and child.value in self.names.fields:
+                arguments.append(self._receiver(child, text))
+            else:
+                arguments.append(self.term(child, text))
+        sound = function is not None and function.accepts(len(arguments))
+        gives = function.result([argument.type for argument in arguments]) if function and sound else UNKNOWN
+        return Call(source, gives, node.value, tuple(arguments), chained=node.form == "method")

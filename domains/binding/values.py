@@ -1,0 +1,132 @@
+"""Binds the value of one key: a formula, a condition, writes, a reference, or text with references in it."""
+
+import re
+from dataclasses import replace
+from datetime import datetime
+from typing import Literal, TypeVar
+
+from domains.binding.scope import Scope, opaque
+from domains.design import Expression, Field, Place, Write
+from domains.expressions.syntax import Syntax, Unparsed, parse
+from domains.expressions.types import DATE, TEXT, Kind
+from domains.source import Text
+from domains.terms import Comparison, Condition, Constant, Get, Junction, Operator, Template, Term
+from domains.vocabulary import WORDS, spelling_like
+
+Root = TypeVar("Root", bound=Term | Condition)
+
+QUOTES = ('""', "“”")
+_OPERATORS = frozenset(Operator)
+_JUNCTIONS: dict[str, Literal["and", "or"]] = {"&&": "and", "||": "or"}
+_PARTS = "|".join(spelling for word, others in WORDS["step-parts"].items() for spelling in (rf"{word}\b", *others))
+_REFERENCE = re.compile(rf'\{{[^{{}}":\n]++\}}(?:\.(?:\[[^\[\]]++\]|(?a:{_PARTS})))*+')
+_DAY = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?")
+
+
+def bind_term(scope: Scope, text: Text) -> Term:
+    roots = _parse(scope, text, single=True)
+    return _noted(scope, _value(scope, roots[0], text) if roots else opaque(text))
+
+
+def bind_condition(scope: Scope, text: Text | None) -> Condition | None:
+    if text is None:
+        return None
+    roots = _parse(scope, text, single=True)
+    return _noted(scope, _condition(scope, roots[0], text) if roots else opaque(text))
+
+
+def bind_writes(scope: Scope, table: str | None, text: Text) -> list[Write]:
+    writes = []
+    for root in _parse(scope, text, single=False):
+        if (root.form, root.value) != ("operator", "="):
+            scope.refuse("syntax", text.part(*root.span), "Write it as `[Field] = value`.")
+            continue
+        target, value = root.children
+        field = scope.names.listed_field(scope.part, table, text.part(*target.span))
+        term = _noted(scope, _value(replace(scope, beside=field), value, text))
+        if field:
+            writes.append(Write(field, term))
+    return writes
+
+
+def bind_text(scope: Scope, text: Text | None) -> Term | None:
+    """Quotes around the whole are optional."""
+    return None if text is None else _noted(scope, _template(scope, text, text.inside(*QUOTES)))
+
+
+def as_date(scope: Scope, source: Text, written: str) -> Constant | None:
+    day = _DAY.fullmatch(written)
+    standard = "{}-{:0>2}-{:0>2}".format(*day.groups()) if day else written
+    try:
+        moment = datetime.fromisoformat(standard).replace(tzinfo=None)
+    except ValueError:
+        return None
+    unquoted = source.text == written and scope.place is not Place.DEFAULT
+    if unquoted or written != standard:
+        scope.names.respell(scope.part, source, f'"{standard}"')
+    return Constant(source, DATE, moment)
+
+
+def _noted(scope: Scope, root: Root) -> Root:
+    scope.names.notes.append(Expression(scope.part, scope.place, root))
+    return root
+
+
+def _parse(scope: Scope, text: Text, single: bool) -> tuple[Syntax, ...]:
+    parsed = parse(text.text, formula=scope.place is Place.FORMULA)
+    if isinstance(parsed, Unparsed) or (single and len(parsed.roots) > 1):
+        advice = (
+            parsed.advice if isinstance(parsed, Unparsed) else "A comma cannot stand outside a function's arguments."
+        )
+        scope.refuse("syntax", text, advice)
+        return ()
+    for habit in parsed.habits:
+        scope.names.respell(scope.part, text.part(*habit.span), habit.standard)
+    return parsed.roots
+
+
+def _condition(scope: Scope, node: Syntax, text: Text) -> Condition:
+    source = text.part(*node.span)
+    if node.form == "operator" and (word := _JUNCTIONS.get(node.value)):
+        parts: list[Condition] = []
+        for part in (_condition(scope, child, text) for child in node.children):
+            parts += part.parts if isinstance(part, Junction) and part.word == word else [part]
+        return Junction(word, tuple(parts))
+    if node.form != "operator" or node.value not in _OPERATORS:
+        return scope.refuse("syntax", source, 'A condition compares a field with a value, as `[Status] = "Open"`.')
+    left = scope.term(node.children[0], text)
+    beside = replace(scope, beside=left.field) if isinstance(left, Get) else scope
+    right = _value(beside, node.children[1], text) if len(node.children) > 1 else None
+    return Comparison(source, left, Operator(node.value), right)
+
+
+def _value(scope: Scope, node: Syntax, text: Text) -> Term:
+    source = text.part(*node.span)
+    if _wants_a_date(scope.beside) and (
+        day := as_date(scope, source, node.value if node.form == "string" else source.text)
+    ):
+        return day
+    if node.form == "string" and scope.steps and _REFERENCE.search(node.value):
+        return _template(scope, source, text.part(*node.at))
+    if node.form == "name" and scope.own and node.value in scope.names.fields[scope.own]:
+        scope.names.respell(scope.part, source, f"{spelling_like('words', 'this', source.text)}.{source.text}")
+        return opaque(source)
+    return scope.term(node, text)
+
+
+def _wants_a_date(field: Field | None) -> bool:
+    return field is not None and field.value.kind is Kind.DATE
+
+
+def _template(scope: Scope, source: Text, text: Text) -> Term:
+    parts: list[Term] = []
+    position = 0
+    for reference in (*_REFERENCE.finditer(text.text), None):
+        if (words := text.part(position, reference.start() if reference else None)).text:
+            parts.append(Constant(words, TEXT, words.text.replace('\\"', '"')))
+        if reference:
+            written, position = text.part(*reference.span()), reference.end()
+            parts += [scope.term(root, written) for root in _parse(scope, written, single=True)]
+    if all(isinstance(part, Constant) for part in parts):
+        return Constant(source, TEXT, text.text.replace('\\"', '"'))
+    return Template(source, TEXT, tuple(parts))

@@ -1,0 +1,104 @@
+"""Binds a workflow's steps, each with the earlier steps that it can refer to."""
+
+from collections import ChainMap
+from dataclasses import replace
+
+from domains import platform
+from domains.binding.names import Names, either
+from domains.binding.scope import Scope
+from domains.binding.times import read_offset, read_schedule
+from domains.binding.values import QUOTES, bind_condition, bind_term, bind_text, bind_writes
+from domains.design import Offset, Part, Place, Schedule, Step, Workflow
+from domains.items import CASES, subject_of
+from domains.source import Text
+from domains.terms import Term
+
+
+def bind_workflow(names: Names, part: Part) -> Workflow:
+    return Workflow(part.subject, part.item, _steps(names, part, ChainMap()))
+
+
+def _steps(names: Names, parent: Part, outside: ChainMap[str, Step]) -> tuple[Step, ...]:
+    visible = outside.new_child()
+    steps = []
+    for item in parent.item.children:
+        step = _step(Scope(names, Part(subject_of(item, parent.subject), item), Place.TEXT, steps=visible))
+        if item.children:
+            inside = visible.new_child({step.name: step}) if step.type in ("loop", None) else visible
+            step = replace(step, steps=_steps(names, step, inside))
+        if step.type not in ("loop", *CASES):
+            visible[step.name] = step
+        steps.append(step)
+    return tuple(steps)
+
+
+def _step(text: Scope) -> Step:
+    names, part, item = text.names, text.part, text.part.item
+    if item.type is None:
+        return Step(part.subject, item, None)
+    table = names.table(part, item.value("table"))
+    place = (
+        Place.CASE if item.type == "case" else Place.TRIGGER if item.type in platform.TRIGGERS else Place.RECORD_FILTER
+    )
+    writing = replace(text, place=Place.WRITE)
+    return Step(
+        part.subject,
+        item,
+        item.type,
+        table,
+        where=bind_condition(replace(text, place=place, table=table), item.value("where")),
+        watch=names.listed_fields(part, table, "watch"),
+        field=names.listed_field(part, table, item.value("field")),
+        time=_time(names, part, item.value("time")),
+        record=_reference(text, item.value("record")),
+        over=_reference(text, item.value("over")),
+        writes=tuple(write for value in item.values("set") for write in bind_writes(writing, table, value)),
+        to=tuple(term for value in item.values("to") if (term := _recipient(text, value))),
+        title=bind_text(text, item.value("title")),
+        body=bind_text(text, item.value("body")),
+        url=bind_text(text, item.value("url")),
+        method=_method(names, part, item.value("method")),
+        prompt=bind_text(text, item.value("prompt")),
+        minutes=_minutes(names, part, item.value("minutes")),
+    )
+
+
+def _reference(scope: Scope, value: Text | None) -> Term | None:
+    if value and value.text in scope.steps:
+        scope.names.respell(scope.part, value, f"{{{value.text}}}")
+        return None
+    return bind_term(replace(scope, place=Place.RECORD), value) if value else None
+
+
+def _recipient(scope: Scope, value: Text) -> Term | None:
+    bare, scope = value.inside(*QUOTES), replace(scope, place=Place.RECIPIENT)
+    return bind_term(scope, bare) if bare.text.startswith(("{", "[")) else bind_text(scope, value)
+
+
+def _time(names: Names, part: Part, value: Text | None) -> Schedule | Offset | None:
+    if value is None or part.item.type not in ("schedule", "date reached"):
+        return None
+    written = value.inside(*QUOTES).text
+    if part.item.type == "schedule":
+        time: Schedule | Offset | None = read_schedule(written)
+        forms = "`daily 09:00`, `workdays 09:00`, `weekly Monday 09:00` or `monthly 1 09:00`"
+    else:
+        time = read_offset(written)
+        forms = "`1 day before 09:00`, `on the day 09:00` or `2 hours after`"
+    if time is None:
+        names.refuse(part, "invalid-value", value, f"Write a time like {forms}.")
+    return time
+
+
+def _method(names: Names, part: Part, value: Text | None) -> str | None:
+    method = value.inside(*QUOTES).text.upper() if value else None
+    if value and method not in platform.HTTP_METHODS:
+        names.refuse(part, "invalid-value", value, f"Write {either(platform.HTTP_METHODS)}.")
+    return method
+
+
+def _minutes(names: Names, part: Part, value: Text | None) -> float | None:
+    if value and not value.text.removeprefix("-").replace(".", "", 1).isdecimal():
+        names.refuse(part, "invalid-value", value, "Write a number of minutes.")
+        return None
+    return float(value.text) if value else None

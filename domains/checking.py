@@ -1,0 +1,120 @@
+"""Compiles a document: read, bind, and run the rules."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from domains.binding.binder import bind
+from domains.design import Design, Part
+from domains.document import Format, format_of, require_readable, version
+from domains.findings import Finding, Severity, Sort
+from domains.house import DEFAULT_HOUSE, House
+from domains.items import Outline, Passage
+from domains.reading.hostplan import read_hostplan
+from domains.reading.specdoc import read_specdoc
+from domains.rules import RULES, Rule
+from domains.source import Lines, can_apply
+from domains.vocabulary import vocabulary
+
+_READERS = {Format.SPECDOC: read_specdoc, Format.HOSTPLAN: read_hostplan}
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    """How much of a document the rules could check."""
+
+    share: float  # Of its characters, white space aside.
+    counts: Mapping[Sort, int]  # Of the items read.
+
+
+@dataclass(frozen=True)
+class Checked:
+    text: str = field(repr=False)
+    house: House
+    design: Design = field(repr=False)
+    findings: tuple[Finding, ...]
+    waived: tuple[Finding, ...]
+
+    @property
+    def query(self) -> str:
+        return self.design.query
+
+    @property
+    def outline(self) -> Outline:
+        return self.design.outline
+
+    @property
+    def unread(self) -> tuple[Passage, ...]:
+        return self.design.unread
+
+    @cached_property
+    def version(self) -> str:
+        return version(self.text)
+
+    @cached_property
+    def errors(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if finding.severity is Severity.ERROR)
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        unread = sum(_ink(passage.text) for passage in self.unread)
+        counts = Counter(part.subject.sort for part in self.design.written)
+        return Coverage(max(0.0, 1 - unread / _ink(self.text)), counts)
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "findings": [finding.as_json() for finding in self.findings],
+            "waived": [finding.as_json() for finding in self.waived],
+            "unread": [passage.location.as_json() for passage in self.unread],
+            "read": {
+                "share": round(self.coverage.share, 3),
+                **{f"{sort}s": n for sort, n in self.coverage.counts.items()},
+            },
+        }
+
+
+def check(text: str, query: str = "", house: House = DEFAULT_HOUSE) -> Checked:
+    """Raises Unreadable for what is no document, or is past a limit."""
+    require_readable(text)
+    words = vocabulary(house.words)
+    design = bind(_READERS[format_of(text)](text, words), words, query)
+    kept: list[Finding] = []
+    waived: list[Finding] = []
+    for finding in sorted((f for rule in RULES.values() for f in _findings(rule, design, house)), key=_position):
+        (waived if any(waiver.covers(finding) for waiver in house.waivers) else kept).append(finding)
+    return Checked(text, house, design, tuple(kept), tuple(waived))
+
+
+def _findings(rule: Rule, design: Design, house: House) -> Iterator[Finding]:
+    severity = house.severities.get(rule.id, rule.severity)
+    if severity is None:
+        return
+    found: dict[Finding, Finding] = {}
+    for problem in rule.find(design):
+        about = problem.about
+        loose = isinstance(about, Part) and about.item.loose and not rule.firm
+        finding = Finding(
+            rule.id,
+            rule.domain or about.subject.domain,
+            Severity.WARNING if loose or problem.doubtful else severity,
+            about.subject,
+            about.item.location if isinstance(about, Part) else about.location,
+            problem.message,
+            problem.cause,
+        )
+        # One mistake made twice in an item is one finding, whose mend covers both.
+        earlier = found[finding].mend if finding in found else ()
+        certain = finding.severity is Severity.ERROR and all(map(can_apply, problem.mend))
+        found[finding] = replace(finding, mend=earlier + problem.mend) if certain else finding
+    yield from found.values()
+
+
+def _position(finding: Finding) -> tuple[int, ...]:
+    if isinstance(finding.location, Lines):
+        return (finding.location.line,)
+    return tuple(int(step) for step in finding.location.pointer.split("/") if step.isdecimal() and len(step) < 9)
+
+
+def _ink(text: str) -> int:
+    return len("".join(text.split()))

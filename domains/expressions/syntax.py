@@ -1,0 +1,198 @@
+"""Parses an expression into a syntax tree, and notes each habit that the standard spelling would replace."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from lark import Lark, Token, Transformer, UnexpectedInput, v_args
+
+from domains.document import Unreadable, require_depth
+
+MAX_HEIGHT = 128  # Operations on top of each other. It keeps every walk over a tree within Python's stack.
+
+Form = Literal["number", "string", "name", "step", "word", "member", "part", "call", "method", "operator"]
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Syntax:
+    form: Form
+    value: str  # The name, the literal's content, or the operator in its standard spelling.
+    at: Span  # Of the value.
+    span: Span
+    children: tuple["Syntax", ...] = ()
+    height: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Habit:
+    span: Span
+    standard: str | None  # None where the standard spelling would be a guess.
+
+
+@dataclass(frozen=True, slots=True)
+class Parsed:
+    roots: tuple[Syntax, ...]  # One, unless commas separate several.
+    habits: tuple[Habit, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Unparsed:
+    advice: str
+
+
+_SYMBOLS = {"==": "=", "<>": "!=", "≠": "!=", "≥": ">=", "≤": "<=", "×": "*", "÷": "/", "−": "-", "–": "-"}
+_WORDS = {"包含": "contains", "不包含": "does not contain", "为空": "is empty", "不为空": "is not empty"}
+_JUNCTIONS = {"AND": ("&&", "and", "且"), "OR": ("||", "or", "或")}
+_ADVICE = {
+    "^": "There is no ^. Use POWER(x, y).",
+    "*": "There is no **. Use POWER(x, y).",
+    "!": "There is no !. Use NOT(x).",
+    "in": "There is no `in`. Compare with each value in turn.",
+    "like": "There is no `like`. Use CONTAINTEXT in a formula, and `contains` in a condition.",
+    '"': "A quote is never closed.",
+    "[": "A bracket is never closed.",
+}
+
+
+def parse(text: str, *, formula: bool) -> Parsed | Unparsed:
+    parser = _parser().parse_interactive(text)
+    habits: list[Habit] = []
+    depth = 0
+    try:
+        for token in parser.iter_parse():
+            if token.type in ("OPEN", "CLOSE"):
+                depth += 1 if token.type == "OPEN" else -1
+                require_depth(depth, "an expression is")
+            if (standard := _standard(token, text, formula)) != token.value:
+                habits.append(Habit(_span(token), standard))
+        roots: tuple[Syntax, ...] = parser.feed_eof()  # type: ignore[no-untyped-call]
+    except UnexpectedInput as error:
+        ended = getattr(getattr(error, "token", None), "type", None) == "$END"
+        return Unparsed(_advice("" if ended else text[error.pos_in_stream or 0 :], depth))
+    return Parsed(roots, tuple(habits))
+
+
+def _advice(rest: str, depth: int) -> str:
+    if not rest:
+        return "A parenthesis is never closed." if depth > 0 else "It ends too early."
+    first = re.match(r"[A-Za-z]+|.", rest, re.DOTALL)
+    return _ADVICE.get(first[0].lower() if first else "", f"It cannot be read from `{rest[:30]}` on.")
+
+
+def _standard(token: Token, text: str, formula: bool) -> str | None:
+    written: str = token.value
+    match token.type:
+        case "WORD" | "STEP" | "PRESENCE":
+            return written
+        case "STRING" if written[0] != '"':
+            return None if '"' in written[1:-1] else f'"{written[1:-1]}"'
+        case "STRING":
+            return written
+        case "NAME":
+            return f"[{written[1:-1]}]"
+        case "NUMBER":
+            return _number(written)
+        case "AND" | "OR":
+            return _junction(token, text, formula)
+        case "COMMA":
+            return "," if formula else written
+        case "EQUALS_FIRST":
+            return ""
+        case _:
+            return written if written[0].isalpha() else _operator(written)
+
+
+def _junction(token: Token, text: str, formula: bool) -> str:
+    symbol, english, chinese = _JUNCTIONS[token.type]
+    if formula or token != symbol:
+        return symbol if formula else str(token)
+    start, end = _span(token)
+    word = english if text.isascii() else chinese
+    return f"{'' if text[start - 1].isspace() else ' '}{word}{'' if text[end : end + 1].isspace() else ' '}"
+
+
+def _number(written: str) -> str:
+    digits = unicodedata.normalize("NFKC", written)
+    return f"{float(digits[:-1]) / 100:.12g}" if digits.endswith("%") else digits
+
+
+def _operator(written: str) -> str:
+    plain = " ".join(unicodedata.normalize("NFKC", written).lower().split())
+    return _SYMBOLS.get(plain) or _WORDS.get(plain, plain)
+
+
+def _span(token: Token) -> Span:
+    return token.start_pos or 0, token.end_pos or 0
+
+
+def _inside(token: Token) -> Span:
+    start, end = _span(token)
+    return start + 1, end - 1
+
+
+def _node(form: Form, value: str, at: Span, span: Span, *children: Syntax) -> Syntax:
+    height = 1 + max((child.height for child in children), default=0)
+    if height > MAX_HEIGHT:
+        raise Unreadable(f"an expression chains more than {MAX_HEIGHT} operations, which is the limit.")
+    return Syntax(form, value, at, span, children, height)
+
+
+def _trees(children: tuple[Syntax | Token | None, ...]) -> tuple[Syntax, ...]:
+    return tuple(child for child in children if isinstance(child, Syntax))
+
+
+@v_args(inline=True)
+class _Builder(Transformer[Token, tuple[Syntax, ...]]):
+    def start(self, *children: Syntax | Token | None) -> tuple[Syntax, ...]:
+        return _trees(children)
+
+    def leaf(self, token: Token) -> Syntax:
+        span = _span(token)
+        match token.type:
+            case "NUMBER":
+                return Syntax("number", _number(token), span, span)
+            case "STRING":
+                return Syntax("string", token[1:-1].replace('\\"', '"'), _inside(token), span)
+            case "WORD":
+                return Syntax("word", str(token), span, span)
+            case _:
+                return Syntax("name" if token.type == "NAME" else "step", token[1:-1], _inside(token), span)
+
+    def group(self, opening: Token, inner: Syntax, closing: Token) -> Syntax:
+        span = _span(opening)[0], _span(closing)[1]
+        return Syntax(inner.form, inner.value, inner.at, span, inner.children, inner.height)
+
+    def binary(self, left: Syntax, token: Token, right: Syntax) -> Syntax:
+        operator = _JUNCTIONS[token.type][0] if token.type in _JUNCTIONS else _operator(token)
+        return _node("operator", operator, _span(token), (left.span[0], right.span[1]), left, right)
+
+    def presence(self, left: Syntax, token: Token) -> Syntax:
+        return _node("operator", _operator(token), _span(token), (left.span[0], _span(token)[1]), left)
+
+    def negation(self, token: Token, operand: Syntax) -> Syntax:
+        span = _span(token)[0], operand.span[1]
+        if operand.form == "number" and not operand.value.startswith("-"):
+            return Syntax("number", f"-{operand.value}", span, span)
+        return _node("operator", "neg", _span(token), span, operand)
+
+    def member(self, base: Syntax, name: Token) -> Syntax:
+        return _node("member", name[1:-1], _inside(name), (base.span[0], _span(name)[1]), base)
+
+    def part(self, base: Syntax, word: Token) -> Syntax:
+        return _node("part", str(word), _span(word), (base.span[0], _span(word)[1]), base)
+
+    def call(self, word: Token, *rest: Token) -> Syntax:
+        return _node("call", str(word), _span(word), (_span(word)[0], _span(rest[-1])[1]), *_trees(rest))
+
+    def method(self, base: Syntax, word: Token, *rest: Token) -> Syntax:
+        return _node("method", str(word), _span(word), (base.span[0], _span(rest[-1])[1]), base, *_trees(rest))
+
+
+@cache
+def _parser() -> Lark:
+    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
+    return Lark(grammar, parser="lalr", transformer=_Builder())

@@ -1,0 +1,135 @@
+"""Reads a HostPlan."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from domains import platform
+from domains.findings import Sort, Subject
+from domains.items import Defect, Entry, Item, Outline, Passage, Task
+from domains.reading.entries import read_values
+from domains.reading.json_syntax import parse_json
+from domains.reading.standard import requirement
+from domains.source import Pointer, Text
+from domains.vocabulary import Vocabulary
+
+Json = dict[str, object]
+
+CHILDREN = {
+    Sort.TABLE: {"fields": Sort.FIELD, "views": Sort.VIEW},
+    Sort.DASHBOARD: {"charts": Sort.CHART},
+    Sort.WORKFLOW: {"steps": Sort.STEP},
+    Sort.ROLE: {"grants": Sort.GRANT},
+}
+_TASK_KEYS = ("id", "type", "name", "depends_on")
+
+
+def read_hostplan(text: str, words: Vocabulary) -> Outline:
+    plan = parse_json(text)
+    if isinstance(plan, dict) and "tasks" in plan:
+        return _Reader(words).outline(plan)
+    message = 'A plan is an object with "goal", "requirements" and a list of "tasks".'
+    defect = plan if isinstance(plan, Defect) else Defect("malformed-plan", Pointer(""), message)
+    return Outline(passages=(Passage(text, Pointer(""), ()),), defects=(defect,))
+
+
+@dataclass
+class _Reader:
+    words: Vocabulary
+    passages: list[Passage] = field(default_factory=list)
+    defects: list[Defect] = field(default_factory=list)
+
+    def outline(self, plan: Json) -> Outline:
+        requirements = tuple(
+            requirement(_text(value, pointer).text, position, Pointer(pointer))
+            for position, (pointer, value) in enumerate(self._elements(plan, "", "requirements"), 1)
+        )
+        tasks = tuple(task for at, value in self._elements(plan, "", "tasks") if (task := self._task(value, at)))
+        for key in plan:
+            if key not in ("goal", "requirements", "tasks"):
+                self._keep(plan[key], _under("", key), None)
+        goal = _text(plan.get("goal") or "", "/goal").text
+        items = tuple(task.item for task in tasks)
+        return Outline(goal, requirements, items, tuple(self.passages), tasks, tuple(self.defects))
+
+    def _task(self, task: object, pointer: str) -> Task | None:
+        if not self._is_named(task, pointer, None) or not isinstance(task, dict):
+            return None
+        sort = next((sort for sort in CHILDREN if sort == str(task.get("type")).lower()), None)
+        if sort is None:
+            self._refuse(task, pointer, None, f"A task's type is one of {', '.join(CHILDREN)}.")
+            return None
+        name = _text(task["name"], f"{pointer}/name")
+        owner = Subject(sort, (name.text,))
+        children = tuple(item for key in CHILDREN[sort].items() for item in self._items(task, pointer, *key, owner))
+        for key, value in task.items():
+            if key not in _TASK_KEYS and key not in CHILDREN[sort]:
+                is_duties = key == "description" and sort is Sort.ROLE and bool(children)
+                self._keep(value, _under(pointer, key), owner, unread=not is_duties)
+        described = not children and bool(task.get("description"))
+        item = Item(sort, name, Pointer(pointer), children=children, loose=described)
+        depends_on = tuple(_text(value, at) for at, value in self._elements(task, pointer, "depends_on"))
+        return Task(item, pointer, None if task.get("id") is None else str(task["id"]), depends_on)
+
+    def _items(self, parent: Json, pointer: str, key: str, sort: Sort, owner: Subject) -> Iterator[Item]:
+        for at, value in self._elements(parent, pointer, key):
+            if self._is_named(value, at, owner) and isinstance(value, dict):
+                yield self._item(value, at, sort, owner)
+
+    def _item(self, item: Json, pointer: str, sort: Sort, owner: Subject) -> Item:
+        nests = sort is Sort.STEP
+        keys = [key for key, value in item.items() if value is not None and key not in ("name", "type")]
+        entries = (self._entry(item, pointer, key, sort, owner) for key in keys if not (nests and key == "steps"))
+        written = _text(item.get("type") or "", f"{pointer}/type")
+        return Item(
+            sort,
+            _text(item["name"], f"{pointer}/name"),
+            Pointer(pointer),
+            self.words.word(f"{sort}-types", written.text),
+            written,
+            tuple(entry for entry in entries if entry),
+            tuple(self._items(item, pointer, "steps", sort, owner)) if nests else (),
+        )
+
+    def _entry(self, item: Json, pointer: str, written: str, sort: Sort, owner: Subject) -> Entry | None:
+        value, at = item[written], _under(pointer, written)
+        key = self.words.word(f"{sort}-keys", written)
+        if key is None and not any(
+            self.words.word(f"{other}-keys", written) for other in ("mistaken", *platform.SHAPES)
+        ):
+            message = f'"{written}" is no key of the format. It is kept, but a builder will not act on it.'
+            self.defects.append(Defect("foreign-key", Pointer(at), message))
+            self._keep(value, at, owner)
+            return None
+        if isinstance(value, list) and (key in platform.LIST_KEYS or key in ("set", "default") or len(value) == 1):
+            return Entry(key, Text(written), tuple(_text(each, f"{at}/{index}") for index, each in enumerate(value)))
+        return Entry(key, Text(written), read_values(key, _text(value, at)))
+
+    def _elements(self, parent: Json, pointer: str, key: str) -> list[tuple[str, object]]:
+        values, at = parent.get(key), _under(pointer, key)
+        if values is not None and not isinstance(values, list):
+            self._refuse(values, at, None, f'"{key}" must be an array.')
+        return [(f"{at}/{index}", value) for index, value in enumerate(values if isinstance(values, list) else ())]
+
+    def _is_named(self, value: object, pointer: str, owner: Subject | None) -> bool:
+        named = isinstance(value, dict) and isinstance(value.get("name"), str) and bool(value["name"].strip())
+        if not named:
+            self._refuse(value, pointer, owner, 'This must be an object with a "name" and a "type".')
+        return named
+
+    def _refuse(self, value: object, pointer: str, owner: Subject | None, message: str) -> None:
+        self.defects.append(Defect("malformed-plan", Pointer(pointer), message))
+        self._keep(value, pointer, owner)
+
+    def _keep(self, value: object, pointer: str, owner: Subject | None, unread: bool = True) -> None:
+        headings = owner.path if owner else (pointer,)
+        domain = owner.domain if owner else None
+        self.passages.append(Passage(_text(value, pointer).text, Pointer(pointer), headings, domain, owner, unread))
+
+
+def _text(value: object, pointer: str) -> Text:
+    return Text(value, 0, pointer).strip() if isinstance(value, str) else Text(json.dumps(value, ensure_ascii=False))
+
+
+def _under(pointer: str, key: str) -> str:
+    return f"{pointer}/{key.replace('~', '~0').replace('/', '~1')}"

@@ -1,0 +1,73 @@
+"""Parses a HostPlan's JSON, or says why it is not JSON and how to mend it."""
+
+import json
+import re
+from collections import Counter
+
+from domains.document import BOM, MAX_DEPTH, require_depth
+from domains.items import Defect
+from domains.source import Pointer, Replace, Text
+
+_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
+_BRACKET = re.compile(rf"{_STRING}|(?P<open>[\[{{])|(?P<close>[\]}}])")
+_SLIP = re.compile(
+    rf"""(?P<fence>(?:^|(?<=\ufeff))(?:```|~~~)[^\n]*+\n?)
+       | (?P<value>{_STRING}|[\]}}])(?P<no_comma>(?=[ \t\r]*+\n\s*+["{{]))?
+       | (?P<last_comma>[,，](?=\s*+[\]}}]))
+       | (?P<quoted>“[^“”"\n]*+”|'[^'"\n]*+')
+       | (?P<word>[，：]|\b(?:True|False|None)\b)""",
+    re.VERBOSE | re.MULTILINE,
+)
+_WORDS = {"，": ",", "：": ":", "True": "true", "False": "false", "None": "null"}
+
+
+def parse_json(text: str) -> object | Defect:
+    _require_shallow(text)
+    try:
+        return _load(text)
+    except ValueError as error:
+        mended = _SLIP.sub(_standard, text)
+        mend = (Replace(Text(text, 0), mended),) if _loads(mended) else ()
+        return Defect("invalid-json", Pointer(""), f"The plan is not valid JSON: {error}.", mend)
+
+
+def _require_shallow(text: str) -> None:
+    depth = 0
+    for match in _BRACKET.finditer(text):
+        depth += {"open": 1, "close": -1}.get(match.lastgroup or "", 0)
+        if depth > MAX_DEPTH:
+            require_depth(depth, "the JSON is")
+
+
+def _load(text: str) -> object:
+    value = json.loads(text.removeprefix(BOM), object_pairs_hook=_without_repeats)
+    json.dumps(value, ensure_ascii=False).encode()  # An escape can spell half a surrogate pair, which is no text.
+    return value
+
+
+def _loads(text: str) -> bool:
+    try:
+        _load(text)
+    except ValueError:
+        return False
+    return True
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f'the key "{key}" stands twice in one object, so one of its values would be lost')
+    return members
+
+
+def _standard(slip: re.Match[str]) -> str:
+    match slip.lastgroup:
+        case "fence" | "last_comma":
+            return ""
+        case "no_comma":
+            return f"{slip[0]},"
+        case "quoted":
+            return f'"{slip[0][1:-1]}"'
+        case _:
+            return _WORDS.get(slip[0], slip[0])

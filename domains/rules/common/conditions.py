@@ -1,0 +1,196 @@
+"""What a condition may hold, place by place."""
+
+from collections.abc import Iterator
+
+from domains import platform
+from domains.binding.names import either
+from domains.design import Design, Place
+from domains.platform import DOUBTFUL, NO, YES, Support
+from domains.rules.logic import can_hold
+from domains.rules.rule import Problem, noted, quoted, rule
+from domains.terms import (
+    Call,
+    Comparison,
+    Constant,
+    Get,
+    Junction,
+    Opaque,
+    Operator,
+    Output,
+    OwnRow,
+    Template,
+    Term,
+    TestedRow,
+    Viewer,
+    links_crossed,
+    root_of,
+)
+
+_FLAT = (Place.LOOKUP, Place.VIEW, Place.CHART)
+_NARROWED = {
+    Place.VIEW: platform.VIEW_OPERATORS,
+    Place.CHART: platform.CHART_OPERATORS,
+    Place.ROWS: platform.ROW_OPERATORS,
+}
+_STEP_VALUES = ("a literal", "a step reference", "TODAY()", "NOW()")
+_VIEWER_VALUES = ("a literal", "TODAY()", "me")
+_VALUES = {  # What may stand to the right of a comparison, or be written.
+    Place.LOOKUP: ("a literal", "TODAY()", "this.[F]"),
+    Place.VIEW: _VIEWER_VALUES,
+    Place.CHART: _VIEWER_VALUES,
+    Place.ROWS: _VIEWER_VALUES,
+    Place.TRIGGER: ("a literal", "TODAY()"),
+    Place.RECORD_FILTER: _STEP_VALUES,
+    Place.CASE: _STEP_VALUES,
+    Place.WRITE: _STEP_VALUES,
+    Place.RECIPIENT: ("a literal", "a step reference"),
+    Place.RECORD: ("a step reference",),
+}
+_LINKS_ALLOWED = {Place.WRITE: 1, Place.RECIPIENT: 1, Place.TEXT: 1, Place.CASE: 1}
+
+
+@rule(
+    "nested-condition",
+    wrong='- Waiting: grid; filter: [Status] = "Waiting" and ([Amount] > 500 or [Category] = "Travel")',
+    right='- Waiting: grid; filter: [Status] = "Waiting" and [Amount] > 500',
+)
+def nested_condition(design: Design) -> Iterator[Problem]:
+    """A condition joins its comparisons in a way that its place does not allow.
+
+    Lookups, views and charts take all `and` or all `or`. A find or update takes only `and`. A trigger or a case takes
+    an `or` of `and`s.
+    """
+    for where, junction in design.every(Junction):
+        nests = any(isinstance(part, Junction) for part in junction.parts)
+        if where.place in _FLAT and nests:
+            advice = "joins all with `and` or all with `or`. Put the rest in a formula field, and test that."
+        elif where.place is Place.RECORD_FILTER and junction.word == "or":
+            advice = "joins only with `and`. Use a step for each alternative, or test a formula field."
+        elif where.place in (Place.TRIGGER, Place.CASE) and nests and junction.word == "and":
+            advice = "is an `or` of `and`s. Multiply it out: `a and b or a and c`."
+        else:
+            continue
+        yield Problem(where.part, f"{where.place.capitalize()} {advice}")
+
+
+@rule(
+    "unsupported-value",
+    wrong="1. Approve: update records; table: Claims; record: {New claim}; set: [Amount] = {New claim}.[Amount] * 2",
+    right="1. Approve: update records; table: Claims; record: {New claim}; set: [Amount] = {New claim}.[Amount]",
+)
+def unsupported_value(design: Design) -> Iterator[Problem]:
+    """Something stands where the platform cannot take it.
+
+    Only a formula calculates. A condition has a field on its left (in a case, a step reference), and on its right no
+    field of the same row. A chart has no ratio, distinct count or grouping by month.
+    """
+    yield from noted(design, "unsupported-value")
+    values = [
+        (where, where.root)
+        for where in design.expressions
+        if where.place in (Place.WRITE, Place.RECIPIENT, Place.RECORD)
+    ]
+    for where, test in design.every(Comparison):
+        wanted = "a step reference" if where.place is Place.CASE else "a field"
+        if _form(test.left) not in (wanted, None):
+            yield Problem(where.part, f"{quoted(test.source)}: the left side of {where.place} is {wanted}. {_FORMULA}")
+        elif test.right is not None:
+            values.append((where, test.right))
+    for where, value in values:
+        if not isinstance(value, Comparison | Junction) and _form(value) not in (*_VALUES[where.place], None):
+            message = f"{quoted(value.source)}: {where.place} takes {either(_VALUES[where.place])}. {_FORMULA}"
+            yield Problem(where.part, message)
+
+
+_FORMULA = "Work anything else out in a formula field."
+
+
+@rule(
+    "link-traversal",
+    wrong='2. Open claims: find records; table: Claims; where: [Project].[Code] = "P1"',
+    right='2. Open claims: find records; table: Claims; where: [Status] = "Waiting"',
+)
+def link_traversal(design: Design) -> Iterator[Problem]:
+    """A reference goes through more links than its place allows.
+
+    Formulas may chain links. Recipients, message text and written values may go through one. No filter may, on either
+    side; in a case it is a warning.
+    """
+    inner = {id(get.base) for _, get in design.every(Get)}
+    for where, get in design.every(Get):
+        crossed, allowed = links_crossed(get), _LINKS_ALLOWED.get(where.place, 0)
+        if where.place is Place.FORMULA or not crossed or id(get) in inner:
+            continue
+        if crossed > allowed or where.place is Place.CASE:
+            limit = "goes through one link at most" if allowed and crossed > 1 else "cannot go through a link"
+            remedy = (
+                "Compare the link itself with a record, or bring" if where.place is Place.RECORD_FILTER else "Bring"
+            )
+            message = (
+                f"{quoted(get.source)}: {where.place} {limit}. {remedy} the value over in a formula or lookup field."
+            )
+            yield Problem(where.part, message, doubtful=crossed <= allowed)
+
+
+@rule(
+    "unsupported-operator",
+    wrong='- Waiting: grid; filter: [Status] < "Approved"',
+    right='- Waiting: grid; filter: [Status] != "Approved"',
+)
+def unsupported_operator(design: Design) -> Iterator[Problem]:
+    """A field's type does not take this operator at this place.
+
+    Ordering is for numbers and dates. An attachment or location is only empty or not. A view has no `>=` on a date. A
+    chart tests a date by `=`, `>` and `<`, a checkbox by `=`, and a single select or a person by `=` and `!=`.
+    """
+    for where, test in design.every(Comparison):
+        if isinstance(test.left, Get | Output) and test.left.type.is_known:
+            support = _support(where.place, test.left, test.operator)
+            if support is not YES:
+                usable = [f"`{each}`" for each in Operator if _support(where.place, test.left, each) is YES]
+                message = (
+                    f"{quoted(test.source)}: in {where.place}, a {test.left.type.kind} is tested by {either(usable)}."
+                )
+                yield Problem(where.part, message, doubtful=support is DOUBTFUL)
+
+
+@rule(
+    "never-true",
+    wrong='- Waiting: grid; filter: [Status] = "Waiting" and [Status] = "Submitted"',
+    right='- Waiting: grid; filter: [Status] = "Waiting" or [Status] = "Submitted"',
+)
+def never_true(design: Design) -> Iterator[Problem]:
+    """No record can pass a condition, since its comparisons contradict each other."""
+    for where in design.expressions:
+        if isinstance(where.root, Junction) and not can_hold([where.root]):
+            yield Problem(where.part, "No record can pass all of these comparisons. Was `or` meant, or another value?")
+
+
+def _form(term: Term) -> str | None:
+    """What a term is, in the words of the messages; None where it did not resolve."""
+    match root_of(term):
+        case Opaque():
+            return None
+        case Constant() | Template():
+            return "a literal"
+        case Call(name="TODAY" | "NOW" as name, arguments=()):
+            return f"{name}()"
+        case Viewer():
+            return "me"
+        case Output():
+            return "a step reference"
+        case OwnRow() if isinstance(term, Get):
+            return "this.[F]"
+        case TestedRow():
+            return "a field"
+        case _:
+            return "a calculation"
+
+
+def _support(place: Place, left: Get | Output, operator: Operator) -> Support:
+    kind = left.type.kind
+    if operator not in platform.OPERATORS_BY_KIND[kind] and not (left.type.many and operator in platform.MEMBERSHIP):
+        return NO
+    if place is Place.CHART and isinstance(left, Get) and left.field.type in ("multi select", *platform.DERIVED):
+        return YES
+    return _NARROWED.get(place, {}).get((kind, operator), YES)

@@ -1,0 +1,103 @@
+"""The shape of an item: its type, its keys and their values."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from domains import platform
+from domains.binding.names import either
+from domains.design import ALL_TABLES, Design, Grant, Part
+from domains.findings import Sort
+from domains.items import Entry
+from domains.rules.rule import Problem, noted, rule
+from domains.source import Edit, Replace
+from domains.vocabulary import WORDS, spelling_like, vocabulary
+
+_LACKING = {Sort.STEP: " No step deletes records or fires on a deletion."}
+
+
+@rule("unknown-type", wrong="- Receipt: scan", right="- Receipt: attachment")
+def unknown_type(design: Design) -> Iterator[Problem]:
+    """An item in the standard form has a type that the platform lacks."""
+    for part in design.written:
+        item = part.item
+        if item.sort in platform.SHAPES and item.type is None and not item.loose:
+            written = item.written_type.text
+            types = [spelling_like(f"{item.sort}-types", word, written) for word in platform.SHAPES[item.sort]]
+            lacking = _LACKING.get(item.sort, "") if "delete" in written.lower() or "删除" in written else ""
+            said = f"There is no {item.sort} type `{written}`." if written else f"The {item.sort} has no type."
+            yield Problem(part, f"{said}{lacking} Use {either(types)}.")
+
+
+@rule("missing-key", wrong="- Category: single select", right="- Category: single select; options: Travel | Meals")
+def missing_key(design: Design) -> Iterator[Problem]:
+    """An item lacks a key that its type needs.
+
+    A note does not stand in for it, since a builder does not act on notes.
+    """
+    for part, shape in _shaped(design):
+        if part.item.loose or not all(entry.key for entry in part.item.entries):
+            continue  # Beside an unknown key, the missing one is most likely that one, misspelt.
+        if missing := [
+            key for key in shape.required if not any(value.text.strip('"') for value in part.item.values(key))
+        ]:
+            yield Problem(part, f"A {part.item.type} needs {_keys(part, missing)}. Add it.")
+
+
+@rule("unknown-key", wrong="- Amount: currency; decimals: 2", right="- Amount: currency; format: two decimals")
+def unknown_key(design: Design) -> Iterator[Problem]:
+    """An item has a key that its type does not take, or has one key twice.
+
+    Only text, number, select, date and user fields take a default. A calendar is neither grouped nor sorted. A grant
+    takes only the keys of its level; one on a dashboard takes none, and one on all tables can name no field.
+    """
+    for part, shape in _shaped(design):
+        allowed = (*shape.required, *shape.optional, "note")
+        stray = [entry for entry in part.item.entries if entry.key not in allowed]
+        for entry in stray if not part.item.loose else ():
+            advice, mend = _advice(part, entry, allowed)
+            yield Problem(part, f"{_described(part)} takes no `{entry.written.text}`.{advice}", mend=mend)
+        for key, count in Counter(entry.key for entry in part.item.entries if entry.key).items():
+            if count > 1 and key != "note":
+                yield Problem(part, f"{_keys(part, [key])} is given {count} times. Give it once.")
+
+
+@rule("invalid-value", wrong="- Owner: user; multiple: one", right="- Owner: user; multiple: no")
+def invalid_value(design: Design) -> Iterator[Problem]:
+    """A key that takes one of a few words, a time or a number has something else."""
+    yield from noted(design, "invalid-value")
+
+
+def _shaped(design: Design) -> Iterator[tuple[Part, platform.Shape]]:
+    grants = {id(grant.item): grant for grant in design.grants}
+    for part in design.written:
+        if part.item.type is not None:
+            grant = grants.get(id(part.item))
+            yield grant or part, _grant_shape(grant) if grant else platform.SHAPES[part.item.sort][part.item.type]
+
+
+def _grant_shape(grant: Grant) -> platform.Shape:
+    shape = platform.GRANT_LEVELS[grant.level or "none"]
+    if grant.on is Sort.DASHBOARD and grant.level in platform.DASHBOARD_LEVELS:
+        return platform.Shape()
+    return platform.Shape((), tuple(key for key in shape.optional if grant.name != ALL_TABLES or key == "records"))
+
+
+def _described(part: Part) -> str:
+    if isinstance(part, Grant):
+        return f"A grant of {part.item.written_type.text} on {part.item.name.text}"
+    return f"A {part.item.sort} of type {part.item.written_type.text}"
+
+
+def _advice(part: Part, entry: Entry, allowed: tuple[str, ...]) -> tuple[str, tuple[Edit, ...]]:
+    group, written = f"{part.item.sort}-keys", entry.written.text
+    meant = vocabulary().word("mistaken-keys", written)
+    if meant in allowed and meant and not part.item.entry(meant):
+        standard = spelling_like(group, meant, written)
+        return f" Write `{standard}`.", (Replace(entry.written, standard),)
+    return f" It takes {either([spelling_like(group, key, written) for key in allowed])}.", ()
+
+
+def _keys(part: Part, keys: list[str]) -> str:
+    spellings = WORDS[f"{part.item.sort}-keys"]
+    chinese = not part.item.written_type.text.isascii()
+    return " and ".join(f"`{spellings[key][0] if chinese else key}`" for key in keys)

@@ -1,0 +1,68 @@
+"""The platform's limits on numbers of things, and on names."""
+
+from collections.abc import Iterator, Sequence
+
+from domains import platform
+from domains.design import Design, Part
+from domains.findings import Sort
+from domains.graph import Graph
+from domains.rules.rule import Problem, rule
+
+
+@rule(
+    "over-limit",
+    wrong="- Waiting: grid; group: [Project] | [Category] | [Status] | [Approver]",
+    right="- Waiting: grid; group: [Project] | [Category] | [Status]",
+)
+def over_limit(design: Design) -> Iterator[Problem]:
+    """There are more of something than the platform allows."""
+    for name, count, part in _counts(design):
+        limit = platform.LIMITS[name]
+        if count > limit.most:
+            message = f"There are {count} {name}, and the platform allows {limit.most}. Keep those that are needed."
+            yield Problem(part, message, doubtful=count <= limit.doubtful_up_to)
+
+
+@rule("invalid-name", wrong="- Waiting [all]: grid", right="- Waiting (all): grid")
+def invalid_name(design: Design) -> Iterator[Problem]:
+    """A name is too long, or holds a character that the platform bans.
+
+    A table's name has none of `/ \\\\ ? * : [ ]`, and a view's no brackets. Both have at most 100 characters, as has
+    any field that is referred to.
+    """
+    for part in design.written:
+        sort = part.item.sort
+        if banned := [mark for mark in platform.BANNED_IN_NAMES.get(sort, "") if mark in part.name]:
+            yield Problem(part, f"A {sort}'s name cannot hold `{banned[0]}`. Rename it here and in every use.")
+    long = [part for part in design.written if len(part.name) > platform.REFERENCE_LENGTH]
+    graph = Graph(design) if long else None
+    for part in long:
+        sort = part.item.sort
+        referred_to = graph and sort is Sort.FIELD and graph.used_by(part.subject)
+        most = platform.REFERENCE_LENGTH if referred_to else platform.NAME_LENGTHS.get(sort, len(part.name))
+        if len(part.name) > most:
+            yield Problem(part, f"The name has {len(part.name)} characters. Shorten it to {most}.")
+
+
+def _counts(design: Design) -> Iterator[tuple[str, int, Part]]:
+    """A limit's name, the number of things, and the part to report: the first past the limit, or their holder."""
+
+    def among(name: str, parts: Sequence[Part]) -> Iterator[tuple[str, int, Part]]:
+        yield from ((name, len(parts), part) for part in parts[platform.LIMITS[name].most :][:1])
+
+    yield from among("tables and dashboards", [*design.tables.values(), *design.dashboards])
+    yield from among("workflows", design.workflows)
+    yield from among("roles", design.roles)
+    yield from among("views", design.views)
+    for table in design.tables.values():
+        yield "fields in a table", len(table.fields), table
+        yield "formulas in a table", sum(field.type == "formula" for field in table.fields.values()), table
+        yield "views in a table", len(table.views), table
+    yield from (("options", len(field.options), field) for field in design.fields)
+    for view in design.views:
+        yield "groups in a view", len(view.group), view
+        yield "sort fields in a view", len(view.sort), view
+    for chart in design.charts:
+        yield "groups in a ranking" if chart.type == "ranking" else "groups in a chart", len(chart.group), chart
+        yield "measures in a ranking", len(chart.measures) if chart.type == "ranking" else 0, chart
+    yield from (("cases in a branch", sum(each.type == "case" for each in step.steps), step) for step in design.steps)

@@ -1,0 +1,57 @@
+"""Expressions that do not parse, or are spelt as another tool would spell them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from domains.design import Design, Malformed
+from domains.findings import Subject
+from domains.rules.rule import Problem, noted, quoted, rule
+from domains.source import Replace
+
+
+@rule(
+    "syntax",
+    wrong="- Remaining budget: formula; expression: `MAX([Budget] - [Spent], 0`",
+    right="- Remaining budget: formula; expression: `MAX([Budget] - [Spent], 0)`",
+)
+def syntax(design: Design) -> Iterator[Problem]:
+    """A formula, condition, reference or written value does not parse.
+
+    Formulas have `+ - * / % > >= < <= = != && || &`, and no `^`, `**`, `in` or `like`.
+    """
+    yield from noted(design, "syntax")
+
+
+@rule(
+    "nonstandard-syntax",
+    wrong="- Remaining budget: formula; expression: `=IF({Budget} <> 0，Budget − Spent，0）`",
+    right="- Remaining budget: formula; expression: `IF([Budget] != 0,[Budget] - [Spent],0)`",
+)
+def nonstandard_syntax(design: Design) -> Iterator[Problem]:
+    """An expression has a habit from Excel, Airtable or a Chinese keyboard.
+
+    These are `==`, `<>`, a leading `=`, `80%`, single or curly quotes, full-width marks, `×` and `÷`, `and` in a
+    formula and `&&` in a condition, a field in braces or bare, a bare option or date, and `TODAY` with no parentheses.
+    """
+    habits: dict[Subject, list[Malformed]] = defaultdict(list)
+    for value in design.malformed:
+        if value.rule == "nonstandard-syntax":
+            habits[value.part.subject].append(value)
+    for values in habits.values():
+        advice = list(dict.fromkeys(f"{quoted(value.source)}: {value.advice}" for value in values))
+        mend = tuple(Replace(value.source, value.standard) for value in values if value.standard is not None)
+        yield Problem(values[0].part, " ".join(advice[:8]), mend=mend)
+
+
+@rule(
+    "not-a-record",
+    wrong='1. Remind: send message; to: {Monday}.[Approver]; body: "A claim is waiting."',
+    right='1. Remind: send message; to: {Each claim}.[Approver]; body: "A claim is waiting."',
+)
+def not_a_record(design: Design) -> Iterator[Problem]:
+    """A field is read from something that has none.
+
+    A schedule has no record. A message, a wait and a branch give nothing. `CurrentValue` is a row over a table, but
+    only an element over a list.
+    """
+    yield from noted(design, "not-a-record")

@@ -1,0 +1,167 @@
+"""Values of the wrong type, and lists where one value is needed."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from domains import platform
+from domains.design import Design, Field, Part, Place
+from domains.expressions.functions import FUNCTIONS, OPERATORS
+from domains.expressions.types import Kind, Type
+from domains.rules.rule import Problem, quoted, rule
+from domains.source import Edit, Replace
+from domains.terms import Call, Comparison, Constant, Get, Output, Term, links_crossed
+
+_NUMERAL = re.compile(r"-?\d+(?:\.\d+)?")
+_WORDY = {Kind.TEXT, Kind.OPTION}
+_NAMED = {*_WORDY, Kind.USER, Kind.GROUP}  # In a lookup, people stand for their names.
+_IN_STEPS = (Place.TRIGGER, Place.RECORD_FILTER, Place.CASE)
+_REDUCE = "Reduce it to one first: `aggregate` on a lookup, `.first` on a find, `multiple: no` on a link or user, or FIRST or SUM in a formula."
+
+
+@dataclass(frozen=True, slots=True)
+class _Meeting:
+    """A value that is compared with a field, or put in one."""
+
+    part: Part
+    place: Place
+    name: str
+    wanted: Type
+    field: Field | None
+    value: Term
+
+
+@rule(
+    "wrong-type",
+    wrong='1. Approve: update records; table: Claims; record: {New claim}; set: [Project] = "Head office"',
+    right="1. Approve: update records; table: Claims; record: {New claim}; set: [Project] = {New claim}.[Project]",
+)
+def wrong_type(design: Design) -> Iterator[Problem]:
+    """A field is compared with, set to or defaults to a value of another type.
+
+    A link takes a record of its table; only in a lookup's condition does it stand for its primary text. A select is
+    set to an option, not to a text field.
+    """
+    for meeting in _meetings(design):
+        value, wanted = meeting.value, meeting.wanted
+        if wanted.is_known and value.type.is_known and not _fits(design, meeting):
+            hint = " Give it {step}, or another link to that table." if wanted.table else ""
+            message = (
+                f"{meeting.name} holds a {wanted.one()}, but {quoted(value.source)} is a {value.type.one()}.{hint}"
+            )
+            as_text = meeting.place is Place.WRITE and wanted.kind is Kind.TEXT and not value.type.table
+            doubtful = as_text or (meeting.place is Place.CHART and wanted.kind is Kind.RECORD)
+            yield Problem(meeting.part, message, doubtful, mend=_requoted(meeting))
+
+
+@rule(
+    "list-as-value",
+    wrong="- Remaining budget: formula; expression: `[Budget] - [Claims].[Amount]`",
+    right="- Remaining budget: formula; expression: `[Budget] - SUM([Claims].[Amount])`",
+)
+def list_as_value(design: Design) -> Iterator[Problem]:
+    """A list is used as one value.
+
+    A lookup with no reducing aggregate, `[T].[F]`, `{find}.[F]` and a field read through a link are lists. A link or
+    user with `multiple: no` gives one value.
+    """
+    for part, term in _single_values(design):
+        if term.type.many and term.type.is_known:
+            field = term.field if isinstance(term, Get) and not term.base.type.many else None
+            cause = field.subject if field and field.type in platform.DERIVED else None
+            message = f"{quoted(term.source)} is a list, where one value is needed. {_REDUCE}"
+            yield Problem(part, message, doubtful=_rests_on_loose(term), cause=cause)
+    for field in design.fields:
+        if len(field.default) > 1 and not field.multiple:
+            yield Problem(field, f"[{field.name}] holds one value, and has {len(field.default)} defaults. Keep one.")
+
+
+def _meetings(design: Design) -> Iterator[_Meeting]:
+    for field in design.fields:
+        for value in field.default:
+            yield _Meeting(field, Place.DEFAULT, f"[{field.name}]", field.value, field, value)
+    for step in design.steps:
+        for write in step.writes:
+            if not write.field.is_computed:
+                yield _Meeting(step, Place.WRITE, f"[{write.field.name}]", write.field.value, write.field, write.value)
+    for where, test in design.every(Comparison):
+        left = test.left
+        if (
+            isinstance(left, Get | Output)
+            and test.right
+            and test.operator in platform.OPERATORS_BY_KIND.get(left.type.kind, ())
+        ):
+            field = left.field if isinstance(left, Get) else None
+            yield _Meeting(where.part, where.place, left.source.text, left.type, field, test.right)
+
+
+def _fits(design: Design, meeting: _Meeting) -> bool:
+    wanted, value = meeting.wanted, meeting.value
+    if meeting.place is Place.LOOKUP:
+        kinds = {_standing_for(design, wanted), _standing_for(design, value.type)}
+        return len(kinds) == 1 or kinds <= _NAMED or Kind.UNKNOWN in kinds or _counts(meeting, kinds)
+    if wanted.table or value.type.table:
+        return wanted.table == value.type.table or (isinstance(value, Constant) and value.value == "")
+    kinds = {wanted.kind, value.type.kind}
+    if isinstance(value, Constant) and value.type.kind is Kind.TEXT:
+        return wanted.kind in _NAMED or value.value == ""
+    if meeting.place is Place.WRITE and wanted.kind is Kind.OPTION and isinstance(value, Get):
+        return value.type.kind is Kind.OPTION or (value.field.type == "formula" and kinds <= _WORDY)
+    return len(kinds) == 1 or kinds <= _WORDY or _counts(meeting, kinds)
+
+
+def _counts(meeting: _Meeting, kinds: set[Kind]) -> bool:
+    """An auto number is text that may well be a number."""
+    fields = meeting.field, meeting.value.field if isinstance(meeting.value, Get) else None
+    return kinds == {Kind.TEXT, Kind.NUMBER} and any(field and field.type == "auto number" for field in fields)
+
+
+def _standing_for(design: Design, type_: Type) -> Kind:
+    if type_.table is None:
+        return type_.kind
+    primary = design.tables[type_.table].primary
+    return primary.value.kind if primary and primary.value.kind is Kind.TEXT else Kind.UNKNOWN
+
+
+def _requoted(meeting: _Meeting) -> tuple[Edit, ...]:
+    """Only the quotes are wrong."""
+    value, kind = meeting.value, meeting.wanted.kind
+    if not isinstance(value, Constant):
+        return ()
+    text = value.source.inside('""').text
+    if (kind is Kind.NUMBER and _NUMERAL.fullmatch(text)) or (kind is Kind.BOOLEAN and text in ("true", "false")):
+        return (Replace(value.source, text),)
+    return (Replace(value.source, f'"{text}"'),) if meeting.field and text in meeting.field.options else ()
+
+
+def _single_values(design: Design) -> Iterator[tuple[Part, Term]]:
+    for step in design.steps:
+        yield from ((step, write.value) for write in step.writes if not write.field.multiple)
+    for where, test in design.every(Comparison):
+        if test.right is not None and test.operator not in platform.MEMBERSHIP:
+            yield from ((where.part, side) for side in _single_sides(where.place, test, test.right))
+    for where, call in design.every(Call):
+        function = FUNCTIONS.get(call.name) or OPERATORS.get(call.name)
+        if where.place is Place.FORMULA and function and function.accepts(count := len(call.arguments)):
+            for index, argument in enumerate(call.arguments):
+                if not function.parameter(index, count).takes_list and not _is_stored(argument):
+                    yield where.part, argument
+
+
+def _single_sides(place: Place, test: Comparison, right: Term) -> Iterator[Term]:
+    """Views, charts and lookups compare lists as sets. A step compares a list only with a list."""
+    if test.operator in platform.ORDERING or (place in _IN_STEPS and test.left.type.many != right.type.many):
+        if not _is_stored(test.left) and not links_crossed(test.left):
+            yield test.left
+        if not (links_crossed(right) and place is Place.RECORD_FILTER):
+            yield right
+
+
+def _is_stored(term: Term) -> bool:
+    """One row's own people, options or links, which the platform compares and prints as they are."""
+    return isinstance(term, Get) and not term.base.type.many and term.field.type not in platform.DERIVED
+
+
+def _rests_on_loose(term: Term) -> bool:
+    """Outside the standard form, `multiple: no` and an aggregate may be said in words."""
+    return isinstance(term, Get) and (term.field.item.loose or _rests_on_loose(term.base))

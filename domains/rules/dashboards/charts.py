@@ -1,0 +1,56 @@
+"""What a chart measures and filters by."""
+
+from collections.abc import Iterator
+
+from domains import platform
+from domains.design import Design
+from domains.expressions.types import Kind
+from domains.findings import Domain, Severity
+from domains.rules.rule import Problem, quoted, rule
+from domains.terms import Call, Get, comparisons
+
+_CHART = "- Approved by category: column; table: Claims; group: [Category]; measure: "
+
+
+@rule(
+    "mixed-measures",
+    Domain.DASHBOARDS,
+    wrong=f"{_CHART}count | SUM([Amount])",
+    right=f"{_CHART}SUM([Amount]) | MAX([Amount])",
+)
+def mixed_measures(design: Design) -> Iterator[Problem]:
+    """A chart both counts records and aggregates fields. It can do one or the other."""
+    for chart in design.charts:
+        if len(chart.measures) > 1 and any(measure.function == "count" for measure in chart.measures):
+            yield Problem(chart, "`count` stands alone. Use two charts, or sum a formula field that is always 1.")
+
+
+@rule(
+    "measure-type",
+    Domain.DASHBOARDS,
+    severity=Severity.WARNING,
+    wrong=f"{_CHART}SUM([Status])",
+    right=f"{_CHART}SUM([Amount])",
+)
+def measure_type(design: Design) -> Iterator[Problem]:
+    """A chart aggregates a field that is not one number. The platform presumably needs one."""
+    for chart in design.charts:
+        for field in (measure.field for measure in chart.measures):
+            if field and field.value.is_known and (field.value.kind is not Kind.NUMBER or field.value.many):
+                yield Problem(chart, f"[{field.name}] holds a {field.value}. Measure a number, or use `count`.")
+
+
+@rule(
+    "unconfirmed-chart-filter",
+    Domain.DASHBOARDS,
+    severity=Severity.WARNING,
+    wrong=f"{_CHART}count; filter: [Project] is not empty",
+    right=f"{_CHART}count; filter: [Amount] is not empty",
+)
+def unconfirmed_chart_filter(design: Design) -> Iterator[Problem]:
+    """A chart filters by a formula, a lookup, a link or a relative date, which the platform's documents do not confirm."""
+    for chart in design.charts:
+        for test in comparisons(chart.filter):
+            derived = isinstance(test.left, Get) and (test.left.field.type in platform.DERIVED or test.left.type.table)
+            if derived or (isinstance(test.right, Call) and test.right.name == "TODAY"):
+                yield Problem(chart, f"{quoted(test.source)} may not work in a chart. Check it once the base is built.")

@@ -1,0 +1,1 @@
+"""Rules for what a builder cannot read, and for the order of a plan."""

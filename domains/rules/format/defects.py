@@ -1,0 +1,49 @@
+"""What the readers found that a builder cannot read."""
+
+from collections.abc import Iterator
+
+from domains.design import Design
+from domains.findings import Domain, Severity, Sort, Subject
+from domains.rules.rule import Problem, Spot, rule
+
+_GOAL = '"goal": "Track equipment loans",'
+_TAG = '{"name": "Asset tag", "type": "text"},'
+
+
+@rule("wrapped-in-fence", Domain.FORMAT, wrong="```markdown\n# Expense claims", right="# Expense claims")
+def wrapped_in_fence(design: Design) -> Iterator[Problem]:
+    """The whole SpecDoc is inside a code fence, so it has no headings or items."""
+    return _defects(design, "wrapped-in-fence")
+
+
+@rule("fake-heading", Domain.FORMAT, wrong="**Dashboards**", right="## Dashboards")
+def fake_heading(design: Design) -> Iterator[Problem]:
+    """Bold text stands in place of a section heading."""
+    return _defects(design, "fake-heading")
+
+
+@rule("invalid-json", Domain.FORMAT, wrong=_GOAL.replace('",', '"，'), right=_GOAL)
+def invalid_json(design: Design) -> Iterator[Problem]:
+    """A HostPlan does not parse, or has one key twice in an object.
+
+    A code fence, a comma too many or too few, full-width marks, other quotes and Python's words are mended.
+    """
+    return _defects(design, "invalid-json")
+
+
+@rule("malformed-plan", Domain.FORMAT, wrong=f'{_TAG} "Serial number",', right=_TAG)
+def malformed_plan(design: Design) -> Iterator[Problem]:
+    """A HostPlan is JSON, but a part of it does not have the shape of a plan, a task or an item."""
+    return _defects(design, "malformed-plan")
+
+
+@rule("foreign-key", Domain.FORMAT, severity=Severity.WARNING, wrong=_TAG.replace("}", ', "unique": true}'), right=_TAG)
+def foreign_key(design: Design) -> Iterator[Problem]:
+    """An item of a HostPlan has a key that the format does not know. It is kept, and is unread."""
+    return _defects(design, "foreign-key")
+
+
+def _defects(design: Design, name: str) -> Iterator[Problem]:
+    for defect in design.outline.defects:
+        if defect.rule == name:
+            yield Problem(Spot(Subject(Sort.DOCUMENT), defect.location), defect.message, mend=defect.mend)

@@ -1,0 +1,104 @@
+"""The order in which a HostPlan's tasks are built."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import reduce
+from graphlib import TopologicalSorter
+from operator import or_
+
+from domains.design import Design, Part
+from domains.findings import Domain, Sort
+from domains.graph import cycles, named_owners
+from domains.items import Task, subject_of
+from domains.rules.rule import Problem, rule
+from domains.rules.suggestions import Suggestions
+from domains.source import Append
+
+_LOANS = '"id": "{}", "type": "table", "name": "Loans", "depends_on": [{}],'
+_OVERVIEW = '"id": "t3", "type": "dashboard", "name": "Overview", "depends_on": [{}],'
+_ROLE = '"id": "{}", "type": "role", "name": "Office manager", "depends_on": ["t1", "t2", "t3"],'
+
+
+@rule("task-id", Domain.FORMAT, wrong=_ROLE.format("t4"), right=_ROLE.format("t5"))
+def task_id(design: Design) -> Iterator[Problem]:
+    """A task has no id, or the id of an earlier one."""
+    seen: set[str | None] = set()
+    for task in design.outline.tasks:
+        if task.id is None or task.id in seen:
+            said = "The task has no id." if task.id is None else f"An earlier task has the id {task.id}."
+            yield Problem(_part(task), f"{said} Give it one of its own.")
+        seen.add(task.id)
+
+
+@rule("unknown-task", Domain.FORMAT, wrong=_OVERVIEW.format('"t2", "t9"'), right=_OVERVIEW.format('"t2"'))
+def unknown_task(design: Design) -> Iterator[Problem]:
+    """`depends_on` names an id that no task has."""
+    tasks, suggestions = _by_id(design), Suggestions()
+    if any(defect.rule == "malformed-plan" for defect in design.outline.defects):
+        return  # It may be that of the task that could not be read.
+    for task in design.outline.tasks:
+        for needed in task.depends_on:
+            if needed.text not in tasks:
+                advice, mend = suggestions.offer(needed, tasks)
+                yield Problem(_part(task), f"There is no task {needed.text}.{advice}", mend=mend)
+
+
+@rule("circular-tasks", Domain.FORMAT, wrong=_LOANS.format("t2", '"t1", "t2"'), right=_LOANS.format("t2", '"t1"'))
+def circular_tasks(design: Design) -> Iterator[Problem]:
+    """Tasks depend on each other in a circle. Tables may refer to each other without depending on each other."""
+    tasks = _by_id(design)
+    for circle in cycles(_dependencies(design)):
+        chain = " depends on ".join((*circle[:8], circle[0]))
+        yield Problem(_part(tasks[circle[0]]), f"{chain}. Drop the dependency on the later task.")
+
+
+@rule("missing-dependency", Domain.FORMAT, wrong=_OVERVIEW.format(""), right=_OVERVIEW.format('"t2"'))
+def missing_dependency(design: Design) -> Iterator[Problem]:
+    """A dashboard, workflow or role does not come after, and depend on, each task whose table or dashboard it names.
+
+    The dependency may be indirect.
+    """
+    tasks = design.outline.tasks
+    reached = _reached(design) if tasks else None
+    if reached is None:
+        return
+    positions = {subject_of(task.item): position for position, task in reversed(list(enumerate(tasks)))}
+    named = named_owners(design)
+    for position, task in enumerate(tasks):
+        subject = subject_of(task.item)
+        needed = sorted(positions[each] for each in named.get(subject, ())) if subject.sort is not Sort.TABLE else []
+        if later := [tasks[each] for each in needed if each > position]:
+            yield Problem(
+                _part(task),
+                f"It names {later[0].item.name.text}, which {later[0].id} builds later. Move it after that task.",
+            )
+        elif missing := [str(tasks[each].id) for each in needed if not reached[str(task.id)] >> each & 1]:
+            mend = tuple(Append(f"{task.pointer}/depends_on", each) for each in missing)
+            yield Problem(
+                _part(task), f"It names what {', '.join(missing)} builds. Add that to `depends_on`.", mend=mend
+            )
+
+
+def _part(task: Task) -> Part:
+    return Part(subject_of(task.item), replace(task.item, loose=False))
+
+
+def _by_id(design: Design) -> dict[str, Task]:
+    return {task.id: task for task in design.outline.tasks if task.id is not None}
+
+
+def _dependencies(design: Design) -> dict[str, list[str]]:
+    return {id_: [needed.text for needed in task.depends_on] for id_, task in _by_id(design).items()}
+
+
+def _reached(design: Design) -> dict[str, int] | None:
+    """For each id, a bit for the position of each task that it reaches; None while another rule finds fault."""
+    dependencies = _dependencies(design)
+    if len(dependencies) < len(design.outline.tasks) or next(cycles(dependencies), None):
+        return None
+    bits = {id_: 1 << position for position, id_ in enumerate(dependencies)}
+    reached: dict[str, int] = {}
+    for id_ in TopologicalSorter(dependencies).static_order():
+        # An id that no task has may have been meant for any of them.
+        reached[id_] = reduce(or_, (reached[needed] for needed in dependencies.get(id_, ())), bits.get(id_, -1))
+    return reached

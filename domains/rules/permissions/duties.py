@@ -1,0 +1,87 @@
+"""Whether roles can do the work that the design gives them."""
+
+import re
+from collections.abc import Iterator
+
+from domains import platform
+from domains.design import Design, Role
+from domains.findings import Domain, Severity, Sort
+from domains.rules.rule import Problem, rule
+from domains.rules.sentences import Duty, Sentence, duty_in, sentences_of, split
+
+_EVERYTHING = re.compile(r"(?:all|every)\b.*|(?:全部|所有).*|业务数据")
+_FILLER = re.compile(r"^the\s+|(?:\s+(?:table|records|data)|表|数据|信息)$")
+_MOST_ROLES = platform.LIMITS[
+    "roles"
+].doubtful_up_to  # More are refused already, and each costs a pass over the design.
+
+
+@rule(
+    "duty-without-edit",
+    Domain.PERMISSIONS,
+    wrong="- all tables: read",
+    right="- all tables: edit; records: add | delete",
+)
+def duty_without_edit(design: Design) -> Iterator[Problem]:
+    """A requirement or a role's duties say that it maintains a table, and it cannot edit that table.
+
+    A role gets only what it lists, even one called administrator. Where the wording leaves doubt, this is a warning.
+    """
+    sentences = list(sentences_of(design)) if design.roles else []
+    tables = {spelling: name for name in design.tables for spelling in _spellings(name.lower())}
+    half_read = {passage.owner for passage in design.unread}
+    for role in design.roles[:_MOST_ROLES]:
+        if not all(grant.on and grant.level for grant in role.grants):
+            continue  # The grant that did not resolve may be the one.
+        faults = [
+            (source, duty, denied)
+            for source, duty in _duties(role, sentences)
+            if (denied := _denied(role, duty, tables))
+        ]
+        if faults:
+            source, duty, denied = max(faults, key=lambda fault: fault[1].certain)
+            message = f"{source} that {role.name} keeps {', '.join(denied)}, which it cannot edit. Grant `edit`."
+            yield Problem(role, message, doubtful=not duty.certain or role.subject in half_read)
+
+
+@rule(
+    "unfilled-table",
+    Domain.PERMISSIONS,
+    severity=Severity.WARNING,
+    wrong="- all tables: edit; records: none",
+    right="- all tables: edit; records: add",
+)
+def unfilled_table(design: Design) -> Iterator[Problem]:
+    """No role, form or workflow can add a record to a table, so only the base's owner can fill it."""
+    if not design.roles or any(role.item.loose for role in design.roles):
+        return
+    filled = {step.table for step in design.steps if step.type == "add record"}
+    filled |= {view.subject.path[0] for view in design.views if view.type == "form"}
+    for table in design.tables.values():
+        grants = (grant for role in design.roles[:_MOST_ROLES] if (grant := role.grant_on(table.name)))
+        if table.name not in filled and not any(
+            g.can_edit and (g.records is None or "add" in g.records) for g in grants
+        ):
+            yield Problem(
+                table,
+                f"No role can add records to {table.name}. Grant `edit` with `records: add` to whoever maintains it.",
+            )
+
+
+def _duties(role: Role, sentences: list[Sentence]) -> Iterator[tuple[str, Duty]]:
+    subject = re.compile(rf"(?:the\s+)?{re.escape(role.name)}s?\s*", re.IGNORECASE)
+    for sentence in sentences:
+        if (named := subject.match(sentence.text)) and (duty := duty_in(sentence.text[named.end() :])):
+            yield f"{sentence.source} says", duty
+    yield from (("Its duties say", duty) for text in split(role.duties) if (duty := duty_in(text)))
+
+
+def _denied(role: Role, duty: Duty, tables: dict[str, str]) -> list[str]:
+    if _EVERYTHING.fullmatch(duty.objects[0]):
+        return [] if any(grant.can_edit and grant.on is Sort.TABLE for grant in role.grants) else [duty.objects[0]]
+    named = [tables.get(each) or tables.get(_FILLER.sub("", each)) for each in duty.objects]
+    return [table for table in named if table and not ((grant := role.grant_on(table)) and grant.can_edit)]
+
+
+def _spellings(name: str) -> tuple[str, ...]:
+    return name, f"{name}s", name.removesuffix("表")

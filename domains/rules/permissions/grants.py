@@ -1,0 +1,124 @@
+"""What one grant may say."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from domains import platform
+from domains.design import Design, Field, Grant
+from domains.expressions.types import Kind
+from domains.findings import Domain, Severity, Sort
+from domains.rules.rule import Problem, quoted, rule
+from domains.terms import Comparison, Constant, Get, comparisons, links_crossed
+
+
+@rule("dashboard-level", Domain.PERMISSIONS, wrong="- Spending: edit", right="- Spending: read")
+def dashboard_level(design: Design) -> Iterator[Problem]:
+    """A dashboard is granted at a level other than read or none."""
+    for grant in design.grants:
+        if grant.on is Sort.DASHBOARD and grant.level not in (*platform.DASHBOARD_LEVELS, None):
+            yield Problem(grant, f"{grant.name} is a dashboard, which a role can only read or not see. Grant `read`.")
+
+
+@rule(
+    "records-without-edit",
+    Domain.PERMISSIONS,
+    wrong="- all tables: read; records: add",
+    right="- all tables: edit; records: add",
+)
+def records_without_edit(design: Design) -> Iterator[Problem]:
+    """A role may add or delete records in a table that it can only read."""
+    for grant in design.grants:
+        if grant.on is Sort.TABLE and grant.level == "read" and grant.records:
+            yield Problem(
+                grant,
+                "Adding and deleting need `edit`. Raise the level, or drop `records`, as the role's duties require.",
+            )
+
+
+@rule(
+    "records-unstated",
+    Domain.PERMISSIONS,
+    severity=Severity.WARNING,
+    wrong="- all tables: edit",
+    right="- all tables: edit; records: add | delete",
+)
+def records_unstated(design: Design) -> Iterator[Problem]:
+    """An edit grant does not say whether records can be added and deleted. The platform's default has changed often."""
+    for grant in design.grants:
+        if grant.on is Sort.TABLE and grant.level == "edit" and grant.records is None and not grant.item.loose:
+            yield Problem(grant, "State `records`: add, delete, both or none.")
+
+
+@rule(
+    "row-filter-field",
+    Domain.PERMISSIONS,
+    wrong='- Projects: read; read rows: [Code] = "P1"',
+    right="- Projects: read; read rows: [Owner] = me",
+)
+def row_filter_field(design: Design) -> Iterator[Problem]:
+    """A row filter uses a field that it cannot.
+
+    Selects, users and created by can be used, a user only against `me`. Numbers, formulas and lookups are not
+    confirmed. Text, dates, links and checkboxes cannot. The role must see the field, and be able to fill it in if it
+    adds records.
+    """
+    for grant in design.grants:
+        for test in (*comparisons(grant.edit_rows), *comparisons(grant.read_rows)):
+            field = test.left.field if isinstance(test.left, Get) and not links_crossed(test.left) else None
+            if field and field.type:
+                support = platform.FIELD_TYPES[field.type].in_row_filter
+                if fault := _row_filter_fault(grant, test, field, support):
+                    yield Problem(grant, fault)
+                elif support is platform.DOUBTFUL:
+                    message = f"[{field.name}] is a {field.type}, which a row filter may not accept. A user or select field is sure to work."
+                    yield Problem(grant, message, doubtful=True)
+
+
+@rule(
+    "field-access",
+    Domain.PERMISSIONS,
+    wrong="- Projects: read; hidden fields: [Code] | [Budget]",
+    right="- Projects: read; hidden fields: [Budget]",
+)
+def field_access(design: Design) -> Iterator[Problem]:
+    """A field is given a level that it cannot have, or two levels.
+
+    The primary field is always visible. A computed field is at most read. Field rules leave out the four created and
+    modified fields.
+    """
+    for grant in design.grants:
+        for field, count in Counter((*{*grant.read_only}, *{*grant.create_only}, *{*grant.hidden})).items():
+            if count > 1:
+                yield Problem(grant, f"[{field.name}] is listed at {count} levels. Keep one.")
+        for field in grant.hidden:
+            table = design.tables[field.table]
+            if field == table.primary:
+                yield Problem(
+                    grant,
+                    f"[{field.name}] is the primary field, which is always visible. Do not hide it, or put another field first.",
+                    table.item.loose,
+                )
+            elif field.type in platform.STAMPS:
+                yield Problem(
+                    grant, f"Field rules leave out a {field.type}, so [{field.name}] may stay visible.", doubtful=True
+                )
+        for field in grant.create_only:
+            if field.is_computed:
+                yield Problem(
+                    grant,
+                    f"[{field.name}] is a {field.type}, which nobody fills in. Take it off the create-only fields.",
+                )
+
+
+def _row_filter_fault(grant: Grant, test: Comparison, field: Field, support: platform.Support) -> str | None:
+    if support is platform.NO:
+        return f"A row filter cannot use [{field.name}], a {field.type}. Filter on a user or select field."
+    if field.value.kind is Kind.USER and isinstance(test.right, Constant):
+        return f"{quoted(test.source)}: in a row filter, a person is matched only with `me`."
+    if field in grant.hidden:
+        return f"The row filter uses [{field.name}], which this grant hides. Make it read-only instead."
+    if field in grant.read_only and not field.is_computed and "add" in (grant.records or ()):
+        return (
+            f"The role adds records but cannot fill in [{field.name}], which its row filter uses. Make it create-only."
+        )
+    return None

@@ -1,0 +1,75 @@
+"""The form of every rule: a function from the design to its problems, with its explanation and an example."""
+
+import inspect
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from domains.design import Design, Part
+from domains.findings import Domain, Severity, Subject
+from domains.source import Edit, Location, Text
+
+
+@dataclass(frozen=True, slots=True)
+class Spot:
+    """A place that is no part of the design."""
+
+    subject: Subject
+    location: Location
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    about: Part | Spot
+    message: str
+    doubtful: bool = False  # A warning, whatever the rule's severity: the fact or the reading is not certain.
+    cause: Subject | None = None
+    mend: tuple[Edit, ...] = ()
+
+
+Finder = Callable[[Design], Iterable[Problem]]
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    id: str
+    domain: Domain | None  # None for a rule of every domain.
+    severity: Severity
+    summary: str
+    explanation: str
+    wrong: str
+    right: str
+    firm: bool  # Its errors hold outside the standard form too. Other rules only warn there.
+    find: Finder
+
+
+REGISTRY: dict[str, Rule] = {}
+
+
+def rule(
+    name: str,
+    domain: Domain | None = None,
+    *,
+    wrong: str,
+    right: str,
+    severity: Severity = Severity.ERROR,
+    firm: bool = False,
+) -> Callable[[Finder], Finder]:
+    """Registers a rule. The docstring's first paragraph is its summary, and the rest its explanation."""
+
+    def register(find: Finder) -> Finder:
+        summary, _, explanation = (" ".join(part.split()) for part in (inspect.getdoc(find) or "").partition("\n\n"))
+        REGISTRY[name] = Rule(name, domain, severity, summary, explanation, wrong, right, firm, find)
+        return find
+
+    return register
+
+
+def noted(design: Design, name: str) -> Iterator[Problem]:
+    """What the binder could not take as written, and left to this rule."""
+    for value in design.malformed:
+        if value.rule == name:
+            yield Problem(value.part, f"{quoted(value.source)}: {value.advice}")
+
+
+def quoted(source: Text) -> str:
+    return f"`{source.text}`" if len(source.text) <= 80 else f"`{source.text[:77]}...`"

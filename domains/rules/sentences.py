@@ -1,0 +1,78 @@
+"""What requirements and duties plainly say, in either language: that a value is calculated, or who maintains a table.
+
+Only set phrases count. Anything that needs understanding is left to the model Judges.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from domains.design import Design
+
+_SENTENCE_END = re.compile(r"[。；;！!？?\n]|\.(?:\s|$)")
+_ID = re.compile(r"^\W*[A-Za-z]{1,4}-?\d+\W*")
+_ASIDE = re.compile(r" \([^()]*\)|（[^（）]*）")
+_LONGEST = 400  # A longer run of words is not a set phrase.
+_LIST = re.compile(r"\s*(?:[,，、]\s*(?:and\s+)?|\sand\s|以及|[和与及])\s*")
+
+_CALCULATED = re.compile(
+    r"\b(?:calculat|comput|deriv)(?:ed|es?)\b|\bworked out\b|(?:系统)?自动(?:计算|汇总|统计|算出|得出|累计|求和)|计算得出"
+)
+_BY_HAND = re.compile(
+    r"\b(?:not|never|no|by hand|manual|manually|typed?)\b|不要|不能|不得|不是|无需|不需|不自动|手工|手动|人工"
+)
+_OPERANDS = re.compile(r"\s(?:from|by|as|using|based on|over|times|less|minus|plus)\s.*|(?:由|根据|按|依据|等于|即).*")
+_VERB_END = re.compile(r"(?:\s+(?:is|are|all|both|must|should|be|automatically|and))+$|(?:均|都|要|应|需|需要|必须)$")
+_MAINTAINS = re.compile(r"(?:(?:can|may|must)\s+)?maintains?\s+|(?:负责|可以|可|能)?维护", re.IGNORECASE)
+_EDITS = re.compile(
+    r"(?:(?:can|may|must)\s+)?(?:manage|edit|update|record)s?\s+|(?:负责|可以|可|能)?(?:管理|编辑|更新|登记)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    source: str  # A requirement's id, or "The query".
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Duty:
+    objects: tuple[str, ...]
+    certain: bool  # "Maintains". "Manages" and its like leave doubt.
+
+
+def sentences_of(design: Design) -> Iterator[Sentence]:
+    for source, text in (
+        *((each.id, _ID.sub("", each.text)) for each in design.requirements),
+        ("The query", design.query),
+    ):
+        yield from (Sentence(source, sentence) for sentence in split(text))
+
+
+def split(text: str) -> Iterator[str]:
+    return (sentence.strip() for sentence in _SENTENCE_END.split(text) if 0 < len(sentence.strip()) <= _LONGEST)
+
+
+def calculated_phrases(sentence: str) -> Iterator[str]:
+    """Each phrase that ends in the name of a calculated result. What it is calculated from is left out."""
+    sentence = sentence.lower()
+    marker = _CALCULATED.search(sentence)
+    if marker is None or _BY_HAND.search(sentence):
+        return
+    before, after = _ASIDE.sub("", sentence[: marker.start()]), _ASIDE.sub("", sentence[marker.end() :])
+    active = marker[0].endswith(("e", "es")) or (not marker[0].isascii() and after[:1] not in ("", "，", ","))
+    if not marker[0].isascii():
+        before = re.split("[，,]", before.rstrip("，,"))[-1]
+    results = re.split("[，,:：]", after)[0] if active else before
+    for phrase in _LIST.split(_OPERANDS.sub("", results)):
+        if phrase := _VERB_END.sub("", f" {phrase.strip()}").strip():
+            yield phrase
+
+
+def duty_in(predicate: str) -> Duty | None:
+    """What a sentence that begins with its verb, such as `maintains projects and claims`, gives someone to keep."""
+    for verbs, certain in ((_MAINTAINS, True), (_EDITS, False)):
+        if verb := verbs.match(predicate):
+            return Duty(tuple(_LIST.split(predicate[verb.end() :].split("，")[0].lower())), certain)
+    return None

@@ -1,0 +1,1 @@
+"""Rules for tables, their fields and their views."""

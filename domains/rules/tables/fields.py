@@ -1,0 +1,96 @@
+"""Primary fields, links, circles, and values that should be calculated."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from domains import platform
+from domains.design import Design, Field
+from domains.findings import Domain
+from domains.graph import Graph, cycles
+from domains.rules.rule import Problem, rule
+from domains.rules.sentences import calculated_phrases, sentences_of
+
+_PHRASE_START = re.compile(r"(?:^|\b(?:its|the|their|an?|each|is|shows?)\s|'s\s|的|各|每个|显示|展示)$")
+
+
+@rule("primary-field", Domain.TABLES, wrong="- Number: checkbox", right="- Number: auto number")
+def primary_field(design: Design) -> Iterator[Problem]:
+    """A table's first field is of a type that cannot be primary, or it has no field.
+
+    Text, number, date, location, formula and auto number can. A select, user, link, checkbox or attachment cannot.
+    """
+    half_read = {passage.owner for passage in design.unread}
+    unread_lists = {passage.owner for passage in design.unread if passage.text.lstrip().startswith(("-", "*", "|"))}
+    for table in design.tables.values():
+        primary = table.primary
+        if primary is None:
+            if table.subject not in half_read:
+                yield Problem(table, f"{table.name} has no field. Give it a primary field, such as a name.")
+        elif primary.type and (support := platform.FIELD_TYPES[primary.type].primary) is not platform.YES:
+            message = f"The first field is the primary one, which a {primary.type} cannot be. Put a text, number, date, formula or auto number first."
+            yield Problem(primary, message, doubtful=support is platform.DOUBTFUL or table.subject in unread_lists)
+
+
+@rule(
+    "reverse-field-clash",
+    Domain.TABLES,
+    wrong="- Project: two-way link; table: Projects; reverse: Budget; multiple: no",
+    right="- Project: two-way link; table: Projects; reverse: Claims; multiple: no",
+)
+def reverse_field_clash(design: Design) -> Iterator[Problem]:
+    """The reverse field of a two-way link has the name of another field in its table.
+
+    It may be listed there too, as a link that points back.
+    """
+    for link in design.fields:
+        if link.target and link.reverse:
+            other = design.tables[link.target].fields[link.reverse]
+            points_back = other.target == link.table and other.reverse in (None, link.name)
+            unresolved = other.type is None or (other.type.endswith("link") and other.target is None)
+            if not points_back and not unresolved:
+                message = f"{link.target} already has a field [{link.reverse}], which is not this link's reverse. Choose another name."
+                yield Problem(link, message)
+
+
+@rule(
+    "circular-fields",
+    Domain.TABLES,
+    wrong="- Remaining budget: formula; expression: `[Remaining budget] - [Spent]`",
+    right="- Remaining budget: formula; expression: `[Budget] - [Spent]`",
+    firm=True,
+)
+def circular_fields(design: Design) -> Iterator[Problem]:
+    """Formulas and lookups depend on each other in a circle, so none can be built first."""
+    graph, fields = Graph(design), {field.subject: field for field in design.fields if field in design.definitions}
+    for circle in cycles({subject: sorted(graph.uses(subject)) for subject in fields}):
+        chain = " needs ".join("[{}].[{}]".format(*subject.path) for subject in (*circle[:8], circle[0]))
+        yield Problem(fields[circle[0]], f"{chain}. Compute one of them from stored fields instead.")
+
+
+@rule(
+    "uncalculated-value",
+    Domain.TABLES,
+    wrong="- Remaining budget: currency",
+    right="- Remaining budget: formula; expression: `[Budget] - [Spent]`",
+)
+def uncalculated_value(design: Design) -> Iterator[Problem]:
+    """A requirement says that a value is calculated, but it is a stored field that nothing writes.
+
+    A progress field is a stored number, and computes nothing. Where the wording leaves doubt, or unread text may hold
+    a workflow that writes it, this is a warning.
+    """
+    phrases = [(each.source, phrase) for each in sentences_of(design) for phrase in calculated_phrases(each.text)]
+    namesakes: dict[str, list[Field]] = defaultdict(list)
+    for field in design.fields if phrases else ():
+        namesakes[field.name.lower()].append(field)
+    written = {write.field for step in design.steps for write in step.writes}
+    unread = "\n".join(passage.text for passage in design.unread).lower()
+    for source, phrase in phrases:
+        start = next((start for start in range(len(phrase)) if phrase[start:] in namesakes), len(phrase))
+        fields = namesakes.get(phrase[start:], [])
+        if fields and not any(field.is_computed or field.type is None or field in written for field in fields):
+            field, whole = fields[0], _PHRASE_START.search(phrase[:start])
+            message = f"{source} says that [{field.name}] is calculated, but it is a stored {field.type} that nothing writes. Make it a formula or a lookup."
+            if whole or not field.manual:
+                yield Problem(field, message, doubtful=not whole or len(fields) > 1 or phrase[start:] in unread)

@@ -1,0 +1,69 @@
+"""Lookups: what they aggregate, and how they match rows."""
+
+from collections.abc import Iterator
+
+from domains import platform
+from domains.binding.names import either
+from domains.design import Design, Field, Lookup
+from domains.findings import Domain, Severity
+from domains.rules.rule import Problem, quoted, rule
+from domains.terms import Constant, Get, OwnRow, comparisons, descend
+
+_SPENT = "- Spent: lookup; from: [Claims].[Amount]; where: [Project] = this.[Code]; aggregate: sum"
+
+
+@rule("aggregate-type", Domain.TABLES, wrong=_SPENT.replace("[Amount]", "[Category]"), right=_SPENT)
+def aggregate_type(design: Design) -> Iterator[Problem]:
+    """A lookup sums or averages what is not a number, or takes the max or min of what is neither number nor date."""
+    for field, lookup in _lookups(design):
+        source, takes = lookup.source, platform.AGGREGATES[lookup.aggregate].takes
+        if source and takes and source.value.is_known and source.value.kind not in takes:
+            message = f"`{lookup.aggregate}` needs a {either(takes)}, but [{source.name}] holds a {source.value.one()}. Take another field, or count."
+            yield Problem(field, message)
+
+
+@rule("constant-auto-number", Domain.TABLES, wrong=_SPENT.replace("[Code]", '[Code] and [Number] = "7"'), right=_SPENT)
+def constant_auto_number(design: Design) -> Iterator[Problem]:
+    """A lookup's condition compares an auto number with a constant, which the platform does not allow."""
+    for field, lookup in _lookups(design):
+        for test in comparisons(lookup.where):
+            if (
+                isinstance(test.left, Get)
+                and test.left.field.type == "auto number"
+                and isinstance(test.right, Constant)
+            ):
+                yield Problem(
+                    field, f"{quoted(test.source)}: match an auto number with `this.[F]`, or test another field."
+                )
+
+
+@rule(
+    "unmatched-lookup",
+    Domain.TABLES,
+    severity=Severity.WARNING,
+    wrong=_SPENT.replace("[Project] = this.[Code]", '[Status] = "Approved"'),
+    right=_SPENT,
+)
+def unmatched_lookup(design: Design) -> Iterator[Problem]:
+    """A lookup's condition does not tie the other table's rows to this one.
+
+    With constants only, every row gets the same result. A link stands for the primary text of its records, so it
+    matches the primary field and no other.
+    """
+    for field, lookup in _lookups(design):
+        if lookup.where is None or not design.is_whole(field):
+            continue
+        if not any(isinstance(node, OwnRow) for node in descend(lookup.where)):
+            yield Problem(field, "Every row gets the same result. To match rows, compare a field with `this.[F]`.")
+        for test in comparisons(lookup.where):
+            for link, other in ((test.left, test.right), (test.right, test.left)):
+                if link and isinstance(other, Get) and link.type.table == other.field.table and not other.type.table:
+                    primary = design.tables[other.field.table].primary
+                    if primary and primary != other.field:
+                        yield Problem(
+                            field, f"{quoted(link.source)} stands for [{primary.name}], not [{other.field.name}]."
+                        )
+
+
+def _lookups(design: Design) -> Iterator[tuple[Field, Lookup]]:
+    return ((field, lookup) for field, lookup in design.definitions.items() if isinstance(lookup, Lookup))

@@ -1,0 +1,54 @@
+"""The fields that a view or a form can use."""
+
+from collections.abc import Iterator
+
+from domains import platform
+from domains.binding.names import either
+from domains.design import Design
+from domains.findings import Domain
+from domains.rules.rule import Problem, rule
+
+
+@rule(
+    "view-field-type",
+    Domain.TABLES,
+    wrong="- Waiting: gallery; cover: [Amount]",
+    right="- Waiting: gallery; cover: [Receipt]",
+)
+def view_field_type(design: Design) -> Iterator[Problem]:
+    """A gantt or calendar starts or ends on something other than a date or created time, or a cover is no attachment."""
+    for view in design.views:
+        dates = platform.TIMELINE_FIELDS
+        for key, field, types in (
+            ("start", view.start, dates),
+            ("end", view.end, dates),
+            ("cover", view.cover, ("attachment",)),
+        ):
+            if field and field.type and field.type not in types:
+                yield Problem(
+                    view, f"[{field.name}] is a {field.type}. For the {key}, use a field of type {either(types)}."
+                )
+
+
+@rule(
+    "form-question",
+    Domain.TABLES,
+    wrong="- Waiting: form; fields: [Project] | [Category]",
+    right="- Waiting: form; fields: [Category] | [Receipt]",
+)
+def form_question(design: Design) -> Iterator[Problem]:
+    """A form asks for a field that cannot be a question.
+
+    Text, number, rating, select, date, user, attachment and location can. A link, checkbox, progress, currency or
+    computed field cannot. Sources disagree on URL, email and barcode.
+    """
+    for view in design.views:
+        for support in (platform.NO, platform.DOUBTFUL) if view.type == "form" else ():
+            fields = [
+                field for field in view.fields if field.type and platform.FIELD_TYPES[field.type].in_form is support
+            ]
+            if fields:
+                listed = either([f"[{field.name}] ({field.type})" for field in fields])
+                verb = "cannot" if support is platform.NO else "may not be able to"
+                message = f"A form {verb} ask for {listed}. Ask in a text, number or select field, or fill it in later."
+                yield Problem(view, message, doubtful=support is platform.DOUBTFUL)

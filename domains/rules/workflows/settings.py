@@ -1,0 +1,130 @@
+"""What triggers watch, what steps write, and how long they wait."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from domains import platform
+from domains.binding.names import either
+from domains.design import Design, Offset
+from domains.expressions.types import Kind
+from domains.findings import Domain, Severity
+from domains.rules.rule import Problem, quoted, rule
+from domains.terms import Constant, Get, comparisons
+
+_APPROVE = "1. Approve: update records; table: Claims; record: {New claim}; set: "
+_DUE = '{{"name": "Due", "type": "date reached", "table": "Loans", "field": "[{}]", "time": "{} 09:00"}},'
+_RANGES = {"progress": (0, 1), "rating": (0, 10)}
+
+
+@rule(
+    "trigger-field",
+    Domain.WORKFLOWS,
+    wrong=_DUE.format("Returned", "on the day"),
+    right=_DUE.format("Due", "on the day"),
+)
+def trigger_field(design: Design) -> Iterator[Problem]:
+    """A trigger names a field of the wrong type.
+
+    A date trigger needs a date, a created time, or a formula or lookup that gives a date. A button trigger needs a
+    button. Sources disagree on watching a button, auto number, created by or created time.
+    """
+    for step in design.steps:
+        field = step.field if step.field and step.field.type else None
+        if field and step.type == "button pressed" and field.type != "button":
+            yield Problem(step, f"[{field.name}] is a {field.type}. Name a button field, adding one if there is none.")
+        if field and step.type == "date reached":
+            if field.type not in platform.REMINDER_FIELDS or field.value.kind not in (Kind.DATE, Kind.UNKNOWN):
+                yield Problem(
+                    step,
+                    f"[{field.name}] is a {field.type} of {field.value.one()}. Name a date, a created time, or a formula that gives a date.",
+                )
+        for watched in step.watch:
+            if watched.type and platform.FIELD_TYPES[watched.type].watched is not platform.YES:
+                yield Problem(
+                    step,
+                    f"A change of [{watched.name}], a {watched.type}, may not fire. Watch a field that people edit.",
+                    doubtful=True,
+                )
+
+
+@rule(
+    "time-out-of-range",
+    Domain.WORKFLOWS,
+    wrong=_DUE.format("Due", "10 days before"),
+    right=_DUE.format("Due", "1 week before"),
+)
+def time_out_of_range(design: Design) -> Iterator[Problem]:
+    """A date trigger reaches too far, or a wait lasts too long.
+
+    A trigger reaches 5, 15 or 30 minutes, up to 6 hours, or up to 7 days, weeks or months. A wait is 1 to 120 minutes.
+    """
+    for step in design.steps:
+        if isinstance(step.time, Offset) and abs(step.time.amount) not in (allowed := platform.OFFSETS[step.time.unit]):
+            reach = either(allowed[1:]) if step.time.unit == "minute" else f"up to {allowed[-1]}"
+            advice = "Use a larger unit if it is exact, or fire on the day of a formula field that gives the date."
+            yield Problem(step, f"A date trigger reaches {reach} {step.time.unit}s. {advice}")
+        if step.minutes is not None and step.minutes not in platform.WAIT_MINUTES:
+            yield Problem(
+                step, "A wait lasts 1 to 120 whole minutes. For longer, use a date trigger in a workflow of its own."
+            )
+
+
+@rule(
+    "unwritable-field",
+    Domain.WORKFLOWS,
+    wrong=f"{_APPROVE}[Claimant] = {{New claim}}.[Approver]",
+    right=f"{_APPROVE}[Approver] = {{New claim}}.[Claimant]",
+)
+def unwritable_field(design: Design) -> Iterator[Problem]:
+    """A step writes to a field that the platform computes or to a button, or writes one field twice."""
+    for step in design.steps:
+        for field, count in Counter(write.field for write in step.writes).items():
+            if field.is_computed or field.type == "button":
+                yield Problem(
+                    step, f"[{field.name}] is a {field.type}, which no step can write. Write to a stored field instead."
+                )
+            elif count > 1:
+                yield Problem(step, f"[{field.name}] is written {count} times in one step. Keep one value.")
+
+
+@rule(
+    "doubtful-write",
+    Domain.WORKFLOWS,
+    severity=Severity.WARNING,
+    wrong=f"{_APPROVE}[Status] = {{New claim}}.[Category]",
+    right=f'{_APPROVE}[Status] = "Approved"',
+)
+def doubtful_write(design: Design) -> Iterator[Problem]:
+    """A written value may not fit: a select gets options that it lacks, or a progress or rating is out of range."""
+    for step in design.steps:
+        for write in step.writes:
+            field, value = write.field, write.value
+            if (
+                field.options
+                and isinstance(value, Get)
+                and (extra := sorted({*value.field.options} - {*field.options}))
+            ):
+                yield Problem(
+                    step, f'{quoted(value.source)} may be "{extra[0]}", which [{field.name}] lacks. Add the option.'
+                )
+            if field.type in _RANGES and isinstance(value, Constant) and isinstance(value.value, float):
+                low, high = _RANGES[field.type]
+                if not low <= value.value <= high:
+                    yield Problem(step, f"A {field.type} runs from {low} to {high}. Write a value in that range.")
+
+
+@rule(
+    "unconfirmed-record-filter",
+    Domain.WORKFLOWS,
+    severity=Severity.WARNING,
+    wrong='2. Open claims: find records; table: Claims; where: [Project stage] contains "Open"',
+    right='2. Open claims: find records; table: Claims; where: [Status] = "Waiting"',
+)
+def unconfirmed_record_filter(design: Design) -> Iterator[Problem]:
+    """A step filters on a lookup of a select, which has been reported to fail."""
+    for step in design.steps:
+        for test in comparisons(step.where) if step.type != "case" else ():
+            if isinstance(test.left, Get) and test.left.type.kind is Kind.OPTION and test.left.field.type == "lookup":
+                yield Problem(
+                    step, f"{quoted(test.source)} may fail. Filter on a formula that gives the option as text."
+                )

@@ -1,0 +1,67 @@
+"""The order and nesting of steps."""
+
+from collections.abc import Iterator
+
+from domains import platform
+from domains.design import Design, Step, Workflow
+from domains.findings import Domain
+from domains.items import CASES
+from domains.rules.rule import Problem, rule
+
+_MONDAY = "1. Monday: schedule; time: weekly Monday 09:00"
+
+
+@rule(
+    "trigger-position",
+    Domain.WORKFLOWS,
+    wrong=f"{_MONDAY}\n1. Friday: schedule; time: weekly Friday 09:00",
+    right=_MONDAY,
+)
+def trigger_position(design: Design) -> Iterator[Problem]:
+    """A workflow does not start with a trigger, has a second one, or has nothing after it."""
+    half_read = {passage.owner for passage in design.unread}
+    for workflow in design.workflows:
+        first, doubtful = next(iter(workflow.steps), None), workflow.subject in half_read or workflow.item.loose
+        if first and first.type and first.type not in platform.TRIGGERS:
+            yield Problem(first, "A workflow starts with a trigger. Put one before this step.", doubtful)
+        elif not doubtful and (first is None or (first.type and len(workflow.steps) == 1 and not first.steps)):
+            yield Problem(workflow, "The workflow does nothing. It needs a trigger, and at least one step after it.")
+        for step in workflow.all_steps():
+            if (
+                step.type in platform.TRIGGERS
+                and step is not first
+                and (workflow.trigger or not first or not first.type)
+            ):
+                yield Problem(step, "A workflow has one trigger, its first step. Give this one a workflow of its own.")
+
+
+@rule("step-nesting", Domain.WORKFLOWS, wrong="- Small: otherwise\n- Rest: otherwise", right="- Small: otherwise")
+def step_nesting(design: Design) -> Iterator[Problem]:
+    """Steps are nested wrongly.
+
+    A branch holds at least one case, at most one otherwise, and nothing else. Cases stand nowhere else. A loop holds
+    steps. No other step holds any.
+    """
+    half_read = {passage.owner for passage in design.unread}
+    for workflow in design.workflows:
+        for holder in (workflow, *workflow.all_steps()):
+            for part, message in _nesting(holder):
+                yield Problem(part, message, doubtful=workflow.subject in half_read)
+
+
+def _nesting(holder: Workflow | Step) -> Iterator[tuple[Step, str]]:
+    types = [step.type for step in holder.steps]
+    if isinstance(holder, Workflow) or holder.type in ("loop", *CASES):
+        if stray := next((step for step in holder.steps if step.type in CASES), None):
+            yield stray, f"`{stray.type}` stands only directly under a branch. Nest it there."
+        if isinstance(holder, Step) and holder.type == "loop" and not types:
+            yield holder, "The loop holds no step. Nest under it the steps that it repeats."
+    elif holder.type == "branch":
+        if stray := next((step for step in holder.steps if step.type not in (*CASES, None)), None):
+            yield stray, "A branch holds only cases. Nest this step under one, or put it after the branch."
+        elif "case" not in types and None not in types:
+            yield holder, "The branch has no case. Nest its cases under it (in a plan, under `steps`)."
+        for second in [step for step in holder.steps if step.type == "otherwise"][1:2]:
+            yield second, "A branch has at most one otherwise. Make the others cases, each with a condition."
+    elif holder.type and types:
+        yield holder, f"A {holder.type} step holds no steps. Put them after it, at its own level."
