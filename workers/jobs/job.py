@@ -2,6 +2,7 @@
 
 import threading
 import time
+import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
@@ -86,7 +87,8 @@ def _repair(setups: Setups, lease: Lease, work: Work, ledger: "_Ledger") -> tupl
         raise
     except Exception as error:
         log.exception("repair raised", job=lease.job_id)
-        return failed(Cause.INTERNAL_ERROR, f"A fault in judgefix ({type(error).__name__}) ended job {lease.job_id}.")
+        fault = f"{type(error).__name__} in {traceback.extract_tb(error.__traceback__)[-1].name}"
+        return failed(Cause.INTERNAL_ERROR, f"A fault in judgefix ended this job ({fault}). Please report it.")
     as_accepted = setup.job(work.document, work.query).identity == lease.identity
     if not as_accepted:
         log.warning("models, prompts or rules differ from those that the job was accepted under", job=lease.job_id)

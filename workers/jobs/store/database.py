@@ -83,7 +83,7 @@ class Database:
 
     def _run(self, work: Callable[[Connection], T], begin: str) -> T:
         try:
-            return _UNTIL_WON(self._transaction, work, begin)
+            return _UNTIL_WON(lambda: self._transaction(work, begin))
         except (exc.IntegrityError, exc.DataError):
             raise
         except (exc.DBAPIError, exc.TimeoutError) as error:

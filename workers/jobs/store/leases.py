@@ -86,7 +86,7 @@ def holders(db: Connection) -> set[str]:
 
 def load(db: Connection, job_id: str) -> Work:
     texts = select(inputs.c.document, inputs.c.query, inputs.c.waivers, policies.c.name, policies.c.json)
-    found = db.execute(texts.join(policies).where(inputs.c.job_id == job_id)).first()
+    found = db.execute(texts.join_from(inputs, policies).where(inputs.c.job_id == job_id)).first()
     if found is None:
         raise LeaseLost
     return Work(

@@ -17,17 +17,15 @@ from workers.repair.result import Outcome, Result
 STATUS = func.coalesce(jobs.c.status, Status.DONE).label("status")
 """Of a request. A bad row has no job, and is done from the start."""
 
-LISTED = select(
-    requests.c.id, requests.c.source, STATUS, jobs.c.outcome, jobs.c.cause, requests.c.error, requests.c.created_at
-).outerjoin(jobs)
-
-IN_FULL = (
-    LISTED.add_columns(requests.c.echo, requests.c.position, requests.c.batch_id, results.c.json)
-    .add_columns(inputs.c.document, inputs.c.query)
-    .add_columns(jobs.c.calls, jobs.c.input_tokens, jobs.c.cached_tokens, jobs.c.output_tokens, jobs.c.cost)
-    .outerjoin(inputs)
-    .outerjoin(results)
-)
+_BRIEF = (requests.c["id", "source", "error", "created_at"], jobs.c["outcome", "cause"], STATUS)
+LISTED = select(*_BRIEF).select_from(requests.outerjoin(jobs))
+IN_FULL = select(
+    *_BRIEF,
+    requests.c["echo", "batch_id"],
+    inputs.c["document", "query"],
+    jobs.c["calls", "input_tokens", "cached_tokens", "output_tokens", "cost"],
+    results.c.json,
+).select_from(requests.outerjoin(jobs).outerjoin(inputs).outerjoin(results))
 
 
 def add(
@@ -57,9 +55,8 @@ def get(db: Connection, owner: str, request_id: str) -> Repair:
 
 
 def state(db: Connection, owner: str, request_id: str) -> Row[*tuple[Any, ...]]:
-    return _find(
-        db, select(requests.c.job_id, requests.c.batch_id, STATUS, jobs.c.outcome).join(jobs), owner, request_id
-    )
+    brief = select(requests.c["job_id", "batch_id"], jobs.c["status", "outcome"]).join_from(requests, jobs)
+    return _find(db, brief, owner, request_id)
 
 
 def recent(db: Connection, owner: str, limit: int) -> list[Listed]:
