@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 
 from domains.binding.binder import bind
@@ -26,6 +26,13 @@ class Coverage:
 
     share: float  # Of its characters, white space aside.
     counts: Mapping[Sort, int]  # Of the items read.
+
+    def __str__(self) -> str:
+        counted = [f"{n} {sort}{'s' * (n > 1)}" for sort in Sort if (n := self.counts.get(sort))]
+        return f"read {int(self.share * 100)}% of the document: {', '.join(counted) or 'no table'}"
+
+    def as_json(self) -> dict[str, float]:
+        return {"share": round(self.share, 3), **{f"{sort}s": count for sort, count in self.counts.items()}}
 
 
 @dataclass(frozen=True)
@@ -62,15 +69,20 @@ class Checked:
         counts = Counter(part.subject.sort for part in self.design.written)
         return Coverage(max(0.0, 1 - unread / _ink(self.text)), counts)
 
+    @property
+    def unknown_words(self) -> list[str]:
+        """The commonest words that stood where a type or a heading should, and that the vocabulary lacks."""
+        untyped = (part.item.written_type.text for part in self.design.written if part.item.type is None)
+        return [word for word, _ in Counter(filter(None, (*self.outline.unknown_words, *untyped))).most_common(8)]
+
     def as_json(self) -> dict[str, object]:
         return {
             "findings": [finding.as_json() for finding in self.findings],
             "waived": [finding.as_json() for finding in self.waived],
             "unread": [passage.location.as_json() for passage in self.unread],
-            "read": {
-                "share": round(self.coverage.share, 3),
-                **{f"{sort}s": n for sort, n in self.coverage.counts.items()},
-            },
+            "coverage": self.coverage.as_json(),
+            "unknown_words": self.unknown_words,
+            "waivers": [asdict(waiver) for waiver in self.house.waivers],
         }
 
 
