@@ -2,14 +2,13 @@
 
 import heapq
 from collections import deque
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
 from itertools import count
 
 from domains import platform
 from domains.design import Field, Place, Step, Workflow
 from domains.expressions.functions.dates import add_days
-from domains.expressions.functions.values import CannotTell, FormulaError, TooCostly
 from domains.trial.base import Base, Changes, Record
 from domains.trial.blueprint import CLOCK, Input, fields_in
 from domains.trial.cells import Cell
@@ -20,7 +19,7 @@ from domains.trial.steps import Run
 from domains.trial.timetable import next_due
 
 MAX_CASCADE = 50  # Runs in a row, each fired by the one before.
-MAX_QUEUED = 20_000
+MAX_QUEUED = 10_000
 _MINUTES_A_DAY = 1440
 
 
@@ -57,7 +56,7 @@ class Automation:
         self._after(record.table.name, self.base.delete(record), before, depth=0)
 
     def press(self, record: Record, button: Field, user: str) -> None:
-        self.base.doubt(self.base.blueprint.unread_automation(button.table))
+        self._touch(button.table)
         for workflow, trigger in self._triggers:
             if trigger.type == "button pressed" and trigger.table == button.table and trigger.field in (button, None):
                 self._fire(workflow, trigger, record, depth=0, user=user)
@@ -66,12 +65,13 @@ class Automation:
         """Drives every run to its end or to its next wait."""
         while self._ready:
             run = self._ready.popleft()
-            if (minutes := self._or_doubt(next, run, None)) is not None:
-                resume = add_days(self.base.now, max(minutes, 0) / _MINUTES_A_DAY)
-                heapq.heappush(self._waiting, (resume, next(self._turn), run))
+            with self.base.doubting():
+                if (minutes := next(run, None)) is not None:
+                    resume = add_days(self.base.now, max(minutes, 0) / _MINUTES_A_DAY)
+                    heapq.heappush(self._waiting, (resume, next(self._turn), run))
 
     def run_until(self, end: datetime) -> None:
-        self.base.doubt(self.base.blueprint.unread_automation(None))
+        self._touch(None)
         timed = [pair for pair in self._triggers if pair[1].type in ("schedule", "date reached")]
         while self.base.now < end:
             self.base.allowance.spend()
@@ -89,15 +89,20 @@ class Automation:
                     self._fire(workflow, trigger, record, depth=0)
             self.settle()
 
+    def _touch(self, table: str | None) -> None:
+        if table not in self.journal.touched:
+            self.journal.touched.add(table)
+            self.base.doubt(self.base.blueprint.unread_automation(table))
+
     def _move_clock(self, now: datetime) -> None:
         before = self._derived_cells({CLOCK})
         self.base.set_clock(now)
         for _, trigger, record in self._concerned(self._with_derived({}, before)):
-            if self._or_doubt(self._passes, trigger, record):
+            if self._passes(trigger, record):
                 self.base.doubt(f"whether {trigger.subject} fires when only the time has changed is not documented")
 
     def _after(self, table: str, changes: Changes, before: Mapping[tuple[Record, Field], Cell], depth: int) -> None:
-        self.base.doubt(self.base.blueprint.unread_automation(table))
+        self._touch(table)
         for workflow, trigger, record in self._concerned(self._with_derived(changes, before)):
             self._fire(workflow, trigger, record, depth)
 
@@ -128,7 +133,7 @@ class Automation:
         self, workflow: Workflow, trigger: Step, record: Record | None, depth: int, user: str | None = None
     ) -> None:
         self.base.rely_on(trigger)
-        if not self._or_doubt(self._passes, trigger, record):
+        if not self._passes(trigger, record):
             return
         if depth > MAX_CASCADE or (depth and len(self._ready) > MAX_QUEUED):
             self.journal.mishap(trigger, "workflows go on firing each other, and the base never comes to rest")
@@ -138,17 +143,9 @@ class Automation:
             self._ready.append(Run(self, workflow, depth).start(record, user))
 
     def _passes(self, trigger: Step, record: Record | None) -> bool:
-        return holds(trigger.where, Place.TRIGGER, Scope(self.base, tested=record))
-
-    def _or_doubt(self, work: Callable[..., float | None], *arguments: object) -> float | None:
-        """What cannot be told ends one run, and leaves the whole base in doubt."""
-        try:
-            return work(*arguments)
-        except (CannotTell, FormulaError) as reason:
-            self.base.doubt(str(reason))
-            if isinstance(reason, TooCostly):
-                self._ready.clear()
-            return None
+        with self.base.doubting():
+            return holds(trigger.where, Place.TRIGGER, Scope(self.base, tested=record))
+        return False
 
 
 def _watched_by(trigger: Step) -> tuple[Field, ...]:

@@ -1,6 +1,7 @@
 """Records, their cells and links, and the clock. Computed values are worked out when read, and kept until stale."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, TypeVar
@@ -8,10 +9,9 @@ from typing import Any, TypeVar
 from domains import platform
 from domains.design import Field, Lookup, Part, Table
 from domains.expressions.functions.values import CannotTell, Entity, FormulaError, TooCostly, Value, items
-from domains.expressions.types import Kind
 from domains.trial.allowance import Allowance
 from domains.trial.blueprint import CLOCK, Blueprint, Input
-from domains.trial.cells import Cell, FieldError, attempt, label, members, opened
+from domains.trial.cells import Cell, FieldError, attempt, blank_of, held_as, label, members, opened
 from domains.trial.conditions import look_up
 from domains.trial.evaluation import Scope, evaluate
 
@@ -51,6 +51,16 @@ class Base:
         if reason:
             self.doubts[reason] = None
 
+    @contextmanager
+    def doubting(self) -> Iterator[None]:
+        """What cannot be told ends the block, and leaves the base in doubt."""
+        try:
+            yield
+        except (CannotTell, FormulaError) as reason:
+            self.doubt(str(reason))
+        except RecursionError:
+            self.doubt("records are named after each other in a circle")
+
     def rely_on(self, part: Part) -> None:
         self.doubt(self.blueprint.gap(part))
 
@@ -67,10 +77,10 @@ class Base:
         if field.name in record.cells:
             return record.cells[field.name]
         if linked := record.links.get(field.name):
-            return tuple(linked) if field.multiple else next(iter(linked))
+            return held_as(field, tuple(linked))
         if self.design.unread and (gap := self.blueprint.gap_if_unset(field)):
             return CannotTell(gap)
-        return False if field.value.kind is Kind.BOOLEAN else () if field.multiple else None
+        return blank_of(field)
 
     def keep(self, field: Field, key: Hashable, compute: Callable[[], Kept]) -> Kept:
         """Something worked out from a column, until anything that the column depends on changes."""
@@ -140,8 +150,7 @@ class Base:
 
     def _default(self, field: Field, author: Cell) -> Value:
         scope = Scope(self, viewer=author)
-        values = tuple(evaluate(term, scope) for term in field.default)
-        return members(values) if field.multiple else values[0]
+        return held_as(field, members(tuple(evaluate(term, scope) for term in field.default)))
 
     def _relink(self, record: Record, link: Field, targets: list[Record], changes: Changes) -> None:
         held, wanted = record.links.setdefault(link.name, {}), set(targets)
@@ -194,8 +203,6 @@ class Base:
             raise
         except FormulaError as error:
             raise FieldError(field, error) from None
-        except RecursionError:
-            raise TooCostly("formulas build on each other too deeply") from None
 
     def _index(self, field: Field) -> dict[str | None, list[Record]]:
         index: dict[str | None, list[Record]] = {}
@@ -206,7 +213,8 @@ class Base:
         return index
 
     def _labels(self, record: Record, field: Field) -> Value:
-        return tuple(map(label, members(self.read(record, field))))
+        """True and false get none, since they equal numbers too."""
+        return tuple(None if isinstance(held, bool) else label(held) for held in members(self.read(record, field)))
 
     def _kept_for(self, field: Field) -> dict[Hashable, Any]:
         path = field.subject.path

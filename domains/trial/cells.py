@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import ParamSpec, TypeAlias
 
 from domains.design import Field
-from domains.expressions.functions.values import CannotTell, Entity, FormulaError, Value, flat, shown
+from domains.expressions.functions.values import CannotTell, Entity, FormulaError, TooCostly, Value, flat, shown
 
 Cell: TypeAlias = "Value | FormulaError | CannotTell"
 Arguments = ParamSpec("Arguments")
@@ -26,12 +26,23 @@ def attempt(compute: Callable[Arguments, Value], *args: Arguments.args, **kwargs
         return compute(*args, **kwargs)
     except (FormulaError, CannotTell) as reason:
         return reason.with_traceback(None)
+    except RecursionError:
+        return TooCostly("formulas or names build on each other too deeply")
 
 
 def opened(cell: Cell) -> Value:
     if isinstance(cell, Exception):
         raise cell.with_traceback(None)
     return cell
+
+
+def blank_of(field: Field) -> Value:
+    return False if field.type == "checkbox" else () if field.multiple else None
+
+
+def held_as(field: Field, values: tuple[Value, ...]) -> Value:
+    """The values as the field holds them: a list, or the one."""
+    return values if field.multiple or len(values) > 1 else values[0] if values else blank_of(field)
 
 
 def members(value: Value) -> tuple[Value, ...]:

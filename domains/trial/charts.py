@@ -1,8 +1,10 @@
 """What views list and what charts draw."""
 
+from datetime import datetime
+
 from domains.design import Chart, Field, Measure, Place, View
 from domains.expressions.functions.lists import sort_by
-from domains.expressions.functions.values import CannotTell, FormulaError, Value, one
+from domains.expressions.functions.values import CannotTell, FormulaError, Value, midnight, one
 from domains.trial.base import Record, records_in
 from domains.trial.cells import Cell, attempt, label, members
 from domains.trial.conditions import AGGREGATES, matching
@@ -30,7 +32,7 @@ def chart_groups(chart: Chart, scope: Scope) -> Groups:
     fields = () if chart.type == "number card" else chart.group
     grouped: dict[tuple[str, ...], list[Record]] = {} if fields else {(): []}
     for record in matching(chart.table, chart.filter, Place.CHART, scope):
-        grouped.setdefault(tuple(label(_read(record, field)) for field in fields), []).append(record)
+        grouped.setdefault(tuple(_group_label(record, field) for field in fields), []).append(record)
     groups = {
         labels: tuple(attempt(_measure, measure, records) for measure in chart.measures)
         for labels, records in grouped.items()
@@ -39,6 +41,13 @@ def chart_groups(chart: Chart, scope: Scope) -> Groups:
         return groups
     ranked = sorted(groups.items(), key=lambda group: -size if isinstance(size := group[1][0], int | float) else 0)
     return dict(ranked[:RANKING_PLACES])
+
+
+def _group_label(record: Record, field: Field) -> str:
+    values = members(_read(record, field))
+    if len(values) > 1:
+        record.base.doubt(f"a chart can split the several values of [{field.name}] or not; a design cannot say which")
+    return label(tuple(midnight(value) if isinstance(value, datetime) else value for value in values))
 
 
 def _measure(measure: Measure, records: list[Record]) -> Value:

@@ -99,9 +99,8 @@ def _is_join(comparison: Comparison, place: Place) -> bool:
     kind = comparison.left.type.kind
     by_member = comparison.operator is Operator.CONTAINS and not _is_substring(comparison, place)
     has_labels = kind in (Kind.TEXT, Kind.NUMBER, Kind.OPTION, Kind.USER, Kind.GROUP, Kind.RECORD)
-    return (
-        has_labels and (comparison.operator is Operator.IS or by_member) and not isinstance(comparison.right, Constant)
-    )
+    joins = comparison.right and not any(isinstance(term, Constant | TestedRow) for term in descend(comparison.right))
+    return bool(joins) and has_labels and (comparison.operator is Operator.IS or by_member)
 
 
 def _is_substring(comparison: Comparison, place: Place) -> bool:

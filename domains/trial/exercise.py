@@ -2,24 +2,24 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from domains import platform
-from domains.design import Design, Field, Step, Table
-from domains.expressions.functions.values import CannotTell, DivisionByZero
+from domains.design import Design, Field, Step, Table, Workflow
+from domains.expressions.functions.values import DivisionByZero
 from domains.expressions.types import Kind
 from domains.findings import Domain, Subject
+from domains.items import CASES
 from domains.source import Location
 from domains.trial.automation import Automation
 from domains.trial.base import Base, Record
 from domains.trial.blueprint import Blueprint
-from domains.trial.cells import FieldError, display
+from domains.trial.cells import FieldError, blank_of, display
 from domains.trial.samples import PEOPLE, ROWS, Samples
 from domains.trial.scenarios import DEFAULT_NOW
 from domains.trial.timetable import next_due
 
 WEEK_END = DEFAULT_NOW + timedelta(days=6, hours=12)
-_TRIES = 3  # Records that each trigger is tried on, so that more than one case is taken.
 _LONGEST_WAIT = timedelta(minutes=max(platform.WAIT_MINUTES))
 _HORIZON = timedelta(days=62)
 
@@ -46,13 +46,15 @@ def exercise(design: Design) -> tuple[Automation, tuple[Break, ...]]:
     rows = ROWS * len(design.tables) + len(design.fields)
     full, empty, lonely = (Automation(Base(blueprint, DEFAULT_NOW, rows)) for _ in range(3))
     samples = Samples(full.base)
-    samples.fill()
-    _let_time_pass(full)
-    for _, trigger in blueprint.triggers:
-        if trigger.table and trigger.table in design.tables:
-            _provoke(trigger, design.tables[trigger.table], samples, full)
-    _run_until(full, full.base.now + _LONGEST_WAIT)
-    _let_time_pass(empty)
+    with full.base.doubting():
+        samples.fill()
+        _let_time_pass(full)
+        for workflow, trigger in blueprint.triggers:
+            if table := design.tables.get(trigger.table or ""):
+                _provoke(workflow, trigger, table, samples, full)
+        full.run_until(full.base.now + _LONGEST_WAIT)
+    with empty.base.doubting():
+        _let_time_pass(empty)
     found = (
         *_formula_breaks(full.base),
         *_step_breaks(full, "With generated rows"),
@@ -68,40 +70,43 @@ def exercise(design: Design) -> tuple[Automation, tuple[Break, ...]]:
 def _let_time_pass(automation: Automation) -> None:
     """A week, and then straight on to each schedule or reminder that it did not reach."""
     base = automation.base
-    _run_until(automation, WEEK_END)
+    automation.run_until(WEEK_END)
     for _, trigger in base.blueprint.triggers:
         unreached = trigger.time and not automation.journal.runs[trigger.subject]
         if unreached and (due := next_due(trigger, base, base.now + _HORIZON)):
             base.set_clock(due[0] - timedelta(seconds=1))
-            _run_until(automation, due[0])
+            automation.run_until(due[0])
 
 
-def _run_until(automation: Automation, end: datetime) -> None:
-    try:
-        automation.run_until(end)
-    except CannotTell as doubt:
-        automation.base.doubt(str(doubt))
-
-
-def _provoke(trigger: Step, table: Table, samples: Samples, automation: Automation) -> None:
-    records = list(automation.base.rows[table.name])[:ROWS]
-    for index, record in enumerate(records if trigger.type == "button pressed" else records[:_TRIES]):
-        user, wanted = PEOPLE[index % len(PEOPLE)], samples.meeting(trigger.where, index)
+def _provoke(workflow: Workflow, trigger: Step, table: Table, samples: Samples, automation: Automation) -> None:
+    """Does what the trigger waits for: once for each case in the workflow, or else once."""
+    base = automation.base
+    cases = [step.where for step in workflow.all_steps() if step.type in CASES] or [None]
+    unused = list(base.rows[table.name])[:ROWS]
+    for index, case in enumerate(cases[: len(unused)]):
+        user, met = PEOPLE[index % len(PEOPLE)], samples.meeting(case) | samples.meeting(trigger.where)
+        wanted = {field: value for field, value in met.items() if field.table == table.name}
+        # The record that is nearest to what is wanted, so that the rows stay as varied as they were.
+        record = max(unused, key=lambda row: sum(base.cell(row, field) == value for field, value in wanted.items()))
+        unused.remove(record)
         match trigger.type:
             case "record added" | "record matches":
-                row = samples.row(table, len(automation.base.rows[table.name]))
+                row = samples.row(table, len(base.rows[table.name]))
                 automation.add(table.name, {field: row[field] for field in row if not field.default} | wanted, user)
             case "record changed":
-                stored = (field for field in trigger.watch if field.type and not field.is_computed)
-                automation.update(record, {field: samples.value(field, index + 1) for field in stored} | wanted, user)
+                watched = [field for field in trigger.watch if field.type and not field.is_computed]
+                values = {field: samples.value(field, index) for field in watched} | wanted
+                base.write(record, {field: blank_of(field) for field in watched})  # So that the values are a change.
+                automation.update(record, values, user)
             case "button pressed" if trigger.field:
+                base.write(record, wanted)
                 automation.press(record, trigger.field, user)
         automation.settle()
 
 
 def _step_breaks(automation: Automation, setting: str) -> Iterator[Break]:
-    for part, problem in automation.journal.mishaps.values():
-        yield Break(part.subject, part.item.location, f"{setting}, {problem}.")
+    for subject, problem in automation.journal.mishaps.items():
+        yield Break(subject, automation.base.design.parts[subject].item.location, f"{setting}, {problem}.")
 
 
 def _formula_breaks(base: Base) -> Iterator[Break]:

@@ -135,16 +135,22 @@ def _chart(expectation: ChartEquals, automation: Automation) -> Observation:
 def _messages(expected: Mapping[str, int], automation: Automation) -> Observation:
     sent = automation.journal.messages
     actual, wanted = Counter(message.to for message in sent), Counter(expected)
-    surplus = {message.step.subject for message in sent if actual[message.to] > wanted[message.to]}
-    only_surplus = bool(surplus) and not wanted - actual
+    senders = {message.step.subject for message in sent}
+    amiss = {message.step.subject for message in sent if actual[message.to] != wanted[message.to]}
+    is_short = bool(wanted - actual)
 
     def is_concerned(step: Step) -> bool:
-        return step.subject in surplus if only_surplus else step.type == "send message"
+        if actual == wanted:
+            return step.subject in senders
+        return step.subject in amiss or (is_short and step.type == "send message" and step.subject not in senders)
 
-    shown = (_listing(f"{to}: {count}" for to, count in counts.items()) for counts in (wanted, actual))
-    return Observation(
-        "messages", actual == wanted, next(shown), next(shown), Domain.WORKFLOWS, leading_to(automation, is_concerned)
-    )
+    # Where no step stands out, one that did send may have had more to send.
+    sources = leading_to(automation, is_concerned) or leading_to(automation, lambda step: step.subject in senders)
+    return Observation("messages", actual == wanted, _tally(wanted), _tally(actual), Domain.WORKFLOWS, sources)
+
+
+def _tally(counts: Mapping[str, int]) -> str:
+    return _listing(f"{to}: {count}" for to, count in counts.items())
 
 
 def _writing(fields: Iterable[Field], automation: Automation) -> list[Source]:

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from domains.design import Part, Step
+from domains.design import Step
 from domains.findings import Subject
 
 
@@ -31,7 +31,8 @@ class Journal:
     messages: list[Message] = field(default_factory=list)
     requests: list[Request] = field(default_factory=list)
     runs: Counter[Subject] = field(default_factory=Counter)  # How often each step ran.
-    mishaps: dict[Subject, tuple[Part, str]] = field(default_factory=dict)  # The first thing that went wrong in each.
+    touched: set[str | None] = field(default_factory=set)  # Tables that were acted on, and None once time has passed.
+    mishaps: dict[Subject, str] = field(default_factory=dict)  # The first thing that went wrong in each.
 
-    def mishap(self, part: Part, problem: str) -> None:
-        self.mishaps.setdefault(part.subject, (part, problem))
+    def mishap(self, step: Step, problem: str) -> None:
+        self.mishaps.setdefault(step.subject, problem)

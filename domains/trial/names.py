@@ -13,7 +13,7 @@ from domains.expressions.types import Kind
 from domains.findings import Domain
 from domains.trial.access import Access
 from domains.trial.base import Base, Record
-from domains.trial.cells import label
+from domains.trial.cells import held_as, label
 from domains.trial.scenarios import Person
 
 Named = TypeVar("Named", bound=Part)
@@ -71,11 +71,9 @@ def cells_from(base: Base, table: Table, values: Mapping[str, JsonValue]) -> dic
 
 def value_for(base: Base, field: Field, written: JsonValue) -> Value:
     values = tuple(_member_for(base, field, member) for member in listed(written))
-    if field.multiple:
-        return values
-    if len(values) > 1 and field.value.kind is not Kind.ATTACHMENT:
+    if len(values) > 1 and not field.multiple and field.value.kind is not Kind.ATTACHMENT:
         raise Lacking(f"[{field.name}] holds one value, not {len(values)}")
-    return values if len(values) > 1 else values[0] if values else False if field.type == "checkbox" else None
+    return held_as(field, values)
 
 
 def listed(written: JsonValue) -> list[JsonValue]:

@@ -125,7 +125,9 @@ def _table(table: Table, base: Base) -> TablePreview:
     records = base.rows[table.name]
     rows = [[base.cell(record, field) for field in fields] for record in list(records)[:MAX_ROWS]]
     for field, column in zip(fields, zip(*rows, strict=True), strict=False):
-        base.doubt(next((f"{field.subject}: {cell}" for cell in column if isinstance(cell, CannotTell)), None))
+        base.doubt(
+            next((f"[{field.name}] of {table.name}: {cell}" for cell in column if isinstance(cell, CannotTell)), None)
+        )
     shown = tuple(tuple(map(display, row)) for row in rows)
     views = tuple(_view(view, base) for view in table.views if view.type != "form")
     return TablePreview(table.name, tuple(field.name for field in fields), shown, len(records), views)

@@ -25,19 +25,17 @@ class ScenarioResult:
     name: str
     requirement: str | None
     mismatches: tuple[Mismatch, ...]
-    doubts: tuple[str, ...]  # Why it cannot be told. With any, the mismatches prove nothing.
+    doubts: tuple[str, ...]  # Why some of it cannot be told.
     objects: tuple[Subject, ...]  # The fields, views, charts, steps and grants that it exercised.
 
     @property
     def passed(self) -> bool | None:
         """None is "cannot tell"."""
-        return None if self.doubts else not self.mismatches
+        return False if self.mismatches else None if self.doubts else True
 
     @property
     def detail(self) -> str:
-        if self.doubts:
-            return "\n".join(f"cannot tell: {doubt}" for doubt in self.doubts)
-        return "\n".join(map(str, self.mismatches))
+        return "\n".join([*map(str, self.mismatches), *(f"cannot tell: {doubt}" for doubt in self.doubts)])
 
     def as_json(self) -> dict[str, object]:
         return {

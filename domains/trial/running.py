@@ -6,7 +6,6 @@ from typing import assert_never
 
 from domains import platform
 from domains.design import Design, Field
-from domains.expressions.functions.values import CannotTell, FormulaError
 from domains.findings import Domain, Subject
 from domains.trial.access import Access, Refused
 from domains.trial.automation import Automation
@@ -32,42 +31,40 @@ class _Rehearsal:
         self._base = Base(blueprint, scenario.now, sum(map(len, scenario.given.values())) + len(scenario.when))
         self._automation = Automation(self._base)
         self._mismatches: list[Mismatch] = []
+        self._doubts: dict[str, None] = {}
         self._objects: dict[Subject, None] = {}
 
     def result(self) -> ScenarioResult:
         scenario = self._scenario
-        # After an act has gone wrong, whatever follows would only repeat it.
         with self._at("given"):
             _fill(self._base, scenario.given)
         for number, act in enumerate(scenario.when, 1):
-            if not self._mismatches:
-                with self._at(f"when {number}"):
-                    self._perform(act, f"when {number}")
-        for number, expectation in enumerate([] if self._mismatches else scenario.then, 1):
+            if self._mismatches or self._doubts:
+                break  # The base is no longer as the scenario has it, so nothing after this would prove anything.
+            with self._at(f"when {number}"):
+                self._perform(act, f"when {number}")
+        for number, expectation in enumerate([] if self._mismatches or self._doubts else scenario.then, 1):
             with self._at(f"then {number}"):
                 for seen in observe(expectation, self._automation):
                     problem = f"{seen.about}: expected {seen.expected}; got {seen.actual}"
                     self._note(None if seen.agrees else problem, seen.domain, seen.sources)
-        doubts = tuple(self._base.doubts)[:_DOUBTS_SHOWN]
-        return ScenarioResult(
-            scenario.name, scenario.requirement, tuple(self._mismatches), doubts, tuple(self._objects)
-        )
+        mismatches, doubts = tuple(self._mismatches), tuple(self._doubts)[:_DOUBTS_SHOWN]
+        return ScenarioResult(scenario.name, scenario.requirement, mismatches, doubts, tuple(self._objects))
 
     @contextmanager
     def _at(self, place: str) -> Iterator[None]:
-        try:
-            yield
-        except Lacking as lack:
-            sources = adding_to(lack.table, self._automation) if lack.table and place != "given" else []
-            self._note(f"{place}: {lack}", Domain.WORKFLOWS if sources else lack.domain, sources)
-        except FormulaError as error:
-            self._note(f"{place}: {error}", Domain.TABLES, [])
-        except CannotTell as doubt:
-            self._base.doubt(str(doubt))
+        with self._base.doubting():
+            try:
+                yield
+            except Lacking as lack:
+                sources = adding_to(lack.table, self._automation) if lack.table else []
+                self._note(f"{place}: {lack}", Domain.WORKFLOWS if sources else lack.domain, sources)
+        self._doubts |= self._base.doubts
+        self._base.doubts.clear()
 
     def _note(self, problem: str | None, domain: Domain, sources: list[Source]) -> None:
         self._objects |= dict.fromkeys(source.subject for source in sources if source.ran)
-        if problem:
+        if problem and not self._base.doubts:
             self._mismatches.append(Mismatch(problem, domain, tuple(dict.fromkeys(sources))))
 
     def _perform(self, act: Add | Update | Delete | Press | Until, place: str) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from functools import lru_cache
 from random import Random
 
 from domains import platform
@@ -11,11 +12,11 @@ from domains.expressions.functions.values import Value, distinct, midnight
 from domains.expressions.types import Kind
 from domains.terms import Comparison, Condition, Constant, Get, Junction, Operator, comparisons
 from domains.trial.base import Base, Record
-from domains.trial.cells import label
+from domains.trial.cells import blank_of, held_as, label, members
 from domains.trial.timetable import DAYS_IN
 
 PEOPLE = ("Ada", "Bo", "Cy")
-ROWS, LINKED_ROWS = 8, 4  # Tables that others link to get fewer, so that each of their rows has several.
+ROWS, LINKED_ROWS = 8, 5  # Tables that others link to get fewer, so that each of their rows has several.
 
 _DAYS_FROM_NOW = (1, -9, 3, 2, -35, 4, -2, -16)
 _DAYS_BETWEEN_FIELDS = 3
@@ -47,13 +48,16 @@ class Samples:
 
     def fill(self) -> None:
         base = self._base
-        linked = {field.target for field in base.design.fields if field.target and not _is_reverse_side(field, base)}
+        links = {field for field in base.design.fields if field.target and not _is_reverse_side(field, base)}
+        linked = {link.target for link in links}
         for table in base.design.tables.values():
             for index in range(LINKED_ROWS if table.name in linked else ROWS):
                 base.add(table.name, self.row(table, index, links=False), PEOPLE[index % len(PEOPLE)])
         for table in base.design.tables.values():
             for index, record in enumerate(base.rows[table.name]):
-                base.write(record, {field: cell for field, cell in self.row(table, index).items() if field.target})
+                base.write(
+                    record, {field: self.value(field, index) for field in table.fields.values() if field in links}
+                )
         for definition in base.design.definitions.values():
             for comparison in comparisons(definition.where) if isinstance(definition, Lookup) else ():
                 if isinstance(comparison.left, Get) and isinstance(comparison.right, Get):
@@ -65,39 +69,38 @@ class Samples:
         return {field: self.value(field, index) for field in typed}
 
     def value(self, field: Field, index: int) -> Value:
-        member = self._member(field, index)
-        return (member,) if field.multiple and member is not None else member
+        return held_as(field, members(self._member(field, index)))
 
-    def meeting(self, condition: Condition | None, index: int) -> dict[Field, Value]:
+    def meeting(self, condition: Condition | None) -> dict[Field, Value]:
         """Values for stored fields that make the condition hold, as far as that can be seen from it."""
         match condition:
             case Junction(word=word, parts=parts):
                 needed = parts if word == "and" else parts[:1]
-                return {field: cell for part in needed for field, cell in self.meeting(part, index).items()}
+                return {field: cell for part in needed for field, cell in self.meeting(part).items()}
             case Comparison(left=Get(field=field), right=Constant(value=value)) if not field.is_computed:
                 met = None if field.target else _meeting(condition.operator, value)
-                return {} if met is None else {field: (met,) if field.multiple else met}
+                return {} if met is None else {field: held_as(field, (met,))}
             case Comparison(left=Get(field=field), operator=Operator.EMPTY) if not field.is_computed:
-                return {field: () if field.multiple else None}
+                return {field: blank_of(field)}
         return {}
 
     def _member(self, field: Field, index: int) -> Value:
-        draw = Random(repr(field.subject.path))
+        seed = repr(field.subject.path)
         match field.value.kind:
             case Kind.NUMBER:
                 return _dealt(
-                    self._thresholds.get(field) or _NUMBERS.get(field.type or "", _OTHER_NUMBERS), draw, index
+                    self._thresholds.get(field) or _NUMBERS.get(field.type or "", _OTHER_NUMBERS), seed, index
                 )
             case Kind.DATE:
                 return self._date(field, index)
             case Kind.BOOLEAN:
                 return index % 3 == 1
             case Kind.OPTION:
-                return _dealt(field.options, draw, index)
+                return _dealt(field.options, seed, index)
             case Kind.USER:
-                return _dealt(PEOPLE, draw, index)
+                return _dealt(PEOPLE, seed, index)
             case Kind.RECORD:
-                return _dealt(list(self._base.rows.get(field.target or "", ())), draw, index)
+                return _dealt(list(self._base.rows.get(field.target or "", ())), seed, index)
             case _:
                 return _TEXTS.get(field.type or "", "{name} {number}").format(name=field.name, number=index + 1) or None
 
@@ -124,12 +127,18 @@ class Samples:
                 return
 
 
-def _dealt(choices: Sequence[Value], draw: Random, index: int) -> Value:
+def _dealt(choices: Sequence[Value], seed: str, index: int) -> Value:
     """Like cards: each choice comes once before any comes again."""
     deck = list(choices[:ROWS])
-    for _ in range(index // max(len(deck), 1) + 1):
-        draw.shuffle(deck)
-    return deck[index % len(deck)] if deck else None
+    if not deck:
+        return None
+    deal, place = divmod(index, len(deck))
+    return deck[_shuffled(len(deck), f"{seed}{deal}")[place]]
+
+
+@lru_cache(maxsize=4096)
+def _shuffled(count: int, seed: str) -> list[int]:
+    return Random(seed).sample(range(count), count)
 
 
 def _meeting(operator: Operator, value: Value) -> Value:

@@ -58,12 +58,12 @@ def _load(text: str) -> object:
     except (ValueError, RecursionError):
         pass  # Then it is YAML, whose parser says what is wrong with either.
     try:
-        _check_size(text)
+        _check_shape(text)
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         raise BadScenarios(f"{line}not YAML or JSON: {error.problem}") from None
-    except (yaml.YAMLError, ValueError) as error:
+    except yaml.YAMLError as error:
         raise BadScenarios(f"not YAML or JSON: {error}") from None
 
 
@@ -78,11 +78,13 @@ def _refuse_repeats(keys: Sequence[str]) -> None:
         raise BadScenarios(f"the key {Counter(keys).most_common(1)[0][0]!r} is written twice in one mapping")
 
 
-def _check_size(text: str) -> None:
+def _check_shape(text: str) -> None:
     """Counts values with every alias written out, before anything is built."""
     count, sizes = 0, dict[str | None, int]()
     opened: list[tuple[str | None, int]] = []
     for event in yaml.parse(text, _Loader):
+        if getattr(event, "tag", None):
+            raise BadScenarios("a YAML tag (`!`) has no meaning here; put text that starts with one in quotes")
         if isinstance(event, yaml.CollectionStartEvent):
             opened.append((event.anchor, count))
         elif isinstance(event, yaml.CollectionEndEvent):

@@ -10,8 +10,9 @@ from domains.source import Location
 from domains.trial.automation import Automation
 from domains.trial.base import Base, Record
 from domains.trial.cells import display
+from domains.trial.journal import Journal
 
-_SHOWN_INPUTS = 8
+_SHOWN = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +35,9 @@ def source_of(part: Part, note: str = "", *, ran: bool = True) -> Source:
         for entry in part.item.entries
         if entry.key != "note"
     )
-    definition = "; ".join(filter(None, [part.item.written_type.text, *keys]))
+    # A role or a table has no type or keys of its own, only items.
+    inner = ", ".join(f"{child.name.text} ({child.written_type.text})" for child in part.item.children[:_SHOWN])
+    definition = "; ".join(filter(None, [part.item.written_type.text, *keys])) or inner
     return Source(part.subject, part.item.location, definition, note, ran)
 
 
@@ -46,22 +49,27 @@ def computing(base: Base, fields: Iterable[Field], record: Record | None = None)
 
 def leading_to(automation: Automation, is_wanted: Callable[[Step], bool]) -> list[Source]:
     """The wanted steps, each after its trigger and the finds, cases and loops that decide whether it runs."""
-    base, journal = automation.base, automation.journal
-    sources = []
-    for workflow, trigger in base.blueprint.triggers:
-        had_a_chance = trigger.table is None or base.rows[trigger.table]
-        if had_a_chance and (steps := list(_path(workflow.steps[1:], is_wanted))):
-            for step in (trigger, *steps):
-                runs = journal.runs[step.subject]
-                note = {0: "never ran", 1: "ran once"}.get(runs, f"ran {runs} times")
-                mishap = journal.mishaps.get(step.subject)
-                sources.append(
-                    (
-                        not journal.runs[trigger.subject],
-                        source_of(step, f"{note}; {mishap[1]}" if mishap else note, ran=runs > 0),
-                    )
-                )
-    return [source for _, source in sorted(sources, key=lambda pair: pair[0])]
+    journal = automation.journal
+    paths = [
+        (trigger, *steps)
+        for workflow, trigger in automation.base.blueprint.triggers
+        if _had_a_chance(trigger, automation) and (steps := list(_path(workflow.steps[1:], is_wanted)))
+    ]
+    paths.sort(key=lambda path: not journal.runs[path[-1].subject])
+    return [_step_source(step, journal) for path in paths for step in path]
+
+
+def _had_a_chance(trigger: Step, automation: Automation) -> bool:
+    journal = automation.journal
+    if trigger.time:
+        return None in journal.touched and (trigger.table is None or bool(automation.base.rows[trigger.table]))
+    return trigger.table in journal.touched or journal.runs[trigger.subject] > 0
+
+
+def _step_source(step: Step, journal: Journal) -> Source:
+    runs = journal.runs[step.subject]
+    notes = [{0: "never ran", 1: "ran once"}.get(runs, f"ran {runs} times"), journal.mishaps.get(step.subject)]
+    return source_of(step, "; ".join(filter(None, notes)), ran=runs > 0)
 
 
 def _path(steps: Sequence[Step], is_wanted: Callable[[Step], bool]) -> Iterator[Step]:
@@ -78,5 +86,5 @@ def _inputs(field: Field, record: Record) -> str:
         return ""
     base = record.base
     inputs = [other for other in base.blueprint.reads(field) if other.table == field.table and field.type == "formula"]
-    shown = list(dict.fromkeys([field, *inputs]))[:_SHOWN_INPUTS]
+    shown = list(dict.fromkeys([field, *inputs]))[:_SHOWN]
     return ", ".join(f"[{other.name}] is {display(base.cell(record, other), 60) or 'empty'}" for other in shown)

@@ -9,7 +9,7 @@ from domains.expressions.functions.values import CannotTell, Value, as_date, as_
 from domains.expressions.types import Kind
 from domains.terms import Output, Template, Term
 from domains.trial.base import Record, records_in
-from domains.trial.cells import Cell, attempt, display, label, members
+from domains.trial.cells import Cell, attempt, display, held_as, label, members
 from domains.trial.conditions import holds, matching
 from domains.trial.evaluation import Produced, Scope, evaluate
 from domains.trial.journal import Message, Request
@@ -110,6 +110,7 @@ class Run:
         if not recipients:
             self._journal.mishap(step, "the message has no recipient, so nobody is told")
         title, body = self._text(step.title), self._text(step.body)
+        self._base.allowance.spend(title + body)
         self._journal.messages += [Message(step, self._base.now, to, title, body) for to in recipients]
 
     def _text(self, term: Term | None) -> str:
@@ -129,7 +130,7 @@ class Run:
         values = tuple(_as_kind(value, field) for value in values)
         if field.options and (unknown := [value for value in values if value not in field.options]):
             raise CannotTell(f"{step.subject} wrote {label(unknown[0])}, which is not an option of [{field.name}]")
-        return values if field.multiple else values[0] if values else False if field.type == "checkbox" else None
+        return held_as(field, values)
 
     def _as_they_are(self, records: Iterable[Record]) -> dict[Record, dict[str, Cell]]:
         referenced = self._base.blueprint.referenced

@@ -29,7 +29,7 @@ def of_scenarios(document: Document, results: Sequence[ScenarioResult]) -> Itera
         word, style = _WORDS[result.passed]
         yield styled(f"{word}: ", style) + styled(" ".join(filter(None, [result.requirement, result.name])))
         yield from (styled(f"  {doubt}") for doubt in result.doubts)
-        for mismatch in () if result.doubts else result.mismatches:
+        for mismatch in result.mismatches:
             yield styled(f"  {mismatch.problem}")
             for source in mismatch.sources[:SOURCES_SHOWN]:
                 yield styled(f"    {document.label(source.location.as_json())}: ", "dim") + styled(str(source))

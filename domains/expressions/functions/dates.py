@@ -65,6 +65,8 @@ def _weekday(moment: datetime, numbering: int = 1) -> int:
 def _week(moment: datetime, numbering: int = 1) -> int:
     if numbering not in (1, 2):
         raise CannotTell(f"the week type {numbering} is not documented")
+    if moment.month == 12 and moment.day + 7 - _weekday(moment, numbering) > 31:
+        raise CannotTell("the number of the week that holds the next New Year is not documented")
     new_year = datetime(moment.year, 1, 1)
     return ((moment - new_year).days + _weekday(new_year, numbering) - 1) // 7 + 1
 
