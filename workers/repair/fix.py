@@ -1,6 +1,6 @@
 """The two fixers. A visit takes one group of findings, and asks for patches in rounds until one is taken."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -37,24 +37,26 @@ class Fixers:
         self._progress = progress
         self._history: list[Attempt] = []
 
-    def visit(self, domains: Collection[Domain]) -> list[GaveUp]:
-        """Visit once each finding that is routed to these domains, and say where that came to nothing.
+    def visit(self, *turns: Collection[Domain]) -> GaveUp | None:
+        """Visit the findings of each set of domains in turn. If that brings no new version, say why not."""
+        start = self._progress.checked.version
+        failures = [failure for domains in turns for failure in self._visit(domains)]
+        return failures[0] if self._progress.checked.version == start else None
 
-        Every edit is followed by the rules, so the findings are routed anew for each group.
-        """
+    def _visit(self, domains: Collection[Domain]) -> Iterator[GaveUp]:
+        """Each finding once. Every edit is followed by the rules, so the findings are routed anew for each group."""
         fixer = Fixer.TABLE if Domain.TABLES in domains else Fixer.NON_TABLE
         visited: set[tuple[str, Subject]] = set()
-        failures = []
         while True:
             routes = route(self._progress.checked.design, self._progress.findings)
             waiting = [each for each, domain in routes.items() if domain in domains and each.identity not in visited]
             if not (targets := first_group(waiting, self._asker.policy.budget.findings_per_patch)):
-                return failures
+                return
             visited.update(target.identity for target in targets)
             self._asker.record(Visited(self._asker.stage, fixer, self._progress.checked.version, noted(targets)))
             if failure := self._rounds(fixer, targets):
                 self._asker.record(failure)
-                failures.append(failure)
+                yield failure
 
     def _rounds(self, fixer: Fixer, targets: Sequence[Finding]) -> GaveUp | None:
         asker, budget = self._asker, self._asker.policy.budget
