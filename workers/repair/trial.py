@@ -1,5 +1,6 @@
 """Running a design before its release. What fails is evidence for a Judge, and never an error."""
 
+import json
 from collections.abc import Mapping
 
 from domains.checking import Checked
@@ -18,6 +19,9 @@ from workers.repair.events import Check, Tried
 from workers.repair.judges import Evidence
 from workers.repair.receipts import requirements_of
 
+Scenarios = Mapping[str, Scenario]
+"""Each under its JSON, as the model wrote it."""
+
 _MOST_SCENARIOS = 40
 _MOST_EVIDENCE = 8
 _LONGEST_EVIDENCE = 2500
@@ -28,12 +32,12 @@ class Trial:
         self.results: dict[str, tuple[ScenarioResult, ...]] = {}
         """By version."""
         self._asker = asker
-        self._scenarios: tuple[Scenario, ...] = ()
+        self._scenarios: Scenarios = {}
         self._written_for: Mapping[Subject, object] | None = None
 
     def run(self, checked: Checked) -> Evidence:
         scenarios = self._scenarios_for(checked)
-        results = self.results[checked.version] = run_scenarios(checked.design, scenarios)
+        results = self.results[checked.version] = run_scenarios(checked.design, scenarios.values())
         _, breaks = exercise(checked.design)
         checks = [
             *(Check(each.name, each.requirement, each.passed, each.detail) for each in results),
@@ -43,24 +47,24 @@ class Trial:
         evidence: dict[Domain, list[str]] = {}
         for scenario, result in zip(scenarios, results, strict=True):
             for domain in _domains_of(result.mismatches) if result.passed is False else ():
-                evidence.setdefault(domain, []).append(f"{result.detail}\n  in the scenario {_as_written(scenario)}")
+                evidence.setdefault(domain, []).append(f"{result.detail}\n  in the scenario {scenario}")
         for broken in breaks:
             evidence.setdefault(broken.domain, []).append(f"{broken.subject}: {broken.message}")
         return {each: [text[:_LONGEST_EVIDENCE] for text in texts[:_MOST_EVIDENCE]] for each, texts in evidence.items()}
 
-    def _scenarios_for(self, checked: Checked) -> tuple[Scenario, ...]:
+    def _scenarios_for(self, checked: Checked) -> Scenarios:
         """They are written once, and again only when an edit has taken away or retyped something that they name."""
         types = _types(checked.design)
         if self._written_for is not None:
             stale = [subject.path[-1] for subject, was in self._written_for.items() if types.get(subject, ()) != was]
-            if not any(f'"{name}"' in _as_written(scenario) for scenario in self._scenarios for name in stale):
+            if not any(f'"{name}"' in scenario for scenario in self._scenarios for name in stale):
                 return self._scenarios
         requirements = requirements_of(checked, self._asker.policy)
         if self._asker.policy.trial.scenarios and requirements and checked.design.tables:
             self._scenarios, self._written_for = self._write(checked, requirements), types
         return self._scenarios
 
-    def _write(self, checked: Checked, requirements: Mapping[str, str]) -> tuple[Scenario, ...]:
+    def _write(self, checked: Checked, requirements: Mapping[str, str]) -> Scenarios:
         prompts = self._asker.policy.prompts
         query = "" if checked.query in requirements.values() else checked.query
         text = prompts.render(
@@ -69,23 +73,19 @@ class Trial:
         question = Question(Role.JUDGE, "scenarios", prompts.render("scenarios_system"), text, _read_scenarios)
         [answer] = self._asker.ask_once([question])
         # Release does not depend on scenarios. Without them, the receipts say that nothing was run.
-        return () if isinstance(answer, Spoiled) else answer
+        return {} if isinstance(answer, Spoiled) else answer
 
 
-def _read_scenarios(reply: Answer) -> tuple[Scenario, ...]:
-    scenarios, problems = [], []
+def _read_scenarios(reply: Answer) -> Scenarios:
+    scenarios, problems = {}, []
     for number, entry in enumerate(last_json(reply.text, list)[:_MOST_SCENARIOS], 1):
         try:
-            scenarios.append(read_scenario(entry, number))
+            scenarios[json.dumps(entry, ensure_ascii=False)] = read_scenario(entry, number)
         except BadScenarios as bad:
             problems.append(str(bad))
     if problems and not scenarios:
         raise Unusable(problems[0])
-    return tuple(scenarios)
-
-
-def _as_written(scenario: Scenario) -> str:
-    return scenario.model_dump_json(by_alias=True, exclude_unset=True)
+    return scenarios
 
 
 def _types(design: Design) -> dict[Subject, object]:

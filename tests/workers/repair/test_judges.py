@@ -1,0 +1,185 @@
+"""Ballots through the real loop: noise edits nothing, and hides nothing."""
+
+import json
+from dataclasses import replace
+from itertools import product
+
+import pytest
+
+from tests.workers.repair.scripted import (
+    EXPENSES,
+    PASS,
+    WRONG_DAY,
+    WRONG_LIMIT,
+    WRONG_METRIC,
+    WRONG_SIGN,
+    Scripted,
+    edited,
+    example,
+    failing,
+    knowing,
+    mending,
+    run,
+    seeded,
+    seeing,
+    verifying,
+)
+from workers.repair.events import Counted, Misanswered, Visited, Voted
+
+DOUBT = replace(WRONG_SIGN, wrong=WRONG_SIGN.right).raised
+
+
+def voting(domain, *votes):
+    """That domain's votes in order, each a list of findings. Fix gives up, so the document has one version."""
+
+    def judge(asked):
+        return failing(*votes[asked.request.sample]) if asked.domain == domain else PASS
+
+    return Scripted(judge, fix=lambda asked: "IMPOSSIBLE: it cannot be done.")
+
+
+def targets(done):
+    return [target.object for target in done.events(Visited)[0].targets]
+
+
+@pytest.mark.parametrize("votes", [([DOUBT], [], []), ([], [DOUBT], [])])
+def test_one_false_failing_vote_edits_nothing(votes):
+    done = run(EXPENSES, voting("tables", *votes))
+    assert (done.result.outcome, done.result.document, done.result.usage.calls) == ("released", EXPENSES, 10)
+    assert not done.events(Visited)
+
+
+@pytest.mark.parametrize(("votes", "need"), [(1, 1), (3, 2), (3, 3), (5, 3)])
+def test_a_ballot_is_won_by_its_majority_and_stops_when_certain(votes, need):
+    for pattern in product([True, False], repeat=votes):
+        model = voting("tables", *([] if passed else [DOUBT] for passed in pattern))
+        done = run(EXPENSES, model, ballot={"votes": votes, "need": need})
+        cast = [event for event in done.events(Voted) if event.domain == "tables"]
+        assert (done.result.outcome == "released") == (sum(pattern) >= need)
+        assert [(event.index, event.passed) for event in cast] == list(enumerate(pattern))[: len(cast)]
+        assert sum(pattern[: len(cast)]) == need or pattern[: len(cast)].count(False) == votes - need + 1
+        assert cast[-1].passed == (sum(pattern) >= need)
+
+
+def test_only_what_two_votes_raise_becomes_a_target():
+    stray = {**DOUBT, "object": "Claims / Receipt", "quote": "Receipt: attachment"}
+    reworded = {**DOUBT, "rubric": "wrong-calculation", "object": "", "quote": "- remaining  budget: Formula"}
+    assert targets(run(EXPENSES, voting("tables", [stray, DOUBT], [reworded]))) == ["field Projects / Remaining budget"]
+
+
+def test_a_lost_ballot_with_nothing_confirmed_gives_all_its_findings():
+    stray = {**DOUBT, "object": "Claims / Receipt", "quote": "Receipt: attachment"}
+    done = run(EXPENSES, voting("tables", [stray], [DOUBT]))
+    assert targets(done) == ["field Claims / Receipt", "field Projects / Remaining budget"]
+
+
+def test_a_confirmed_finding_is_not_lost_when_another_is_repaired():
+    original, faults = seeded(WRONG_DAY, WRONG_LIMIT), (WRONG_DAY, WRONG_LIMIT)
+
+    def judge(asked):  # It would pass any later version.
+        return seeing(*faults)(asked) if asked.document == original else PASS
+
+    def fix(asked):
+        return mending(WRONG_LIMIT)(asked) if WRONG_LIMIT.wrong in asked.document else "IMPOSSIBLE: not on Mondays."
+
+    done = run(original, Scripted(judge, fix, verifying(*faults)))
+    assert (done.result.outcome, done.result.document) == ("unresolved", seeded(WRONG_DAY))
+    assert [str(each.subject) for each in done.result.findings if each.severity == "error"] == [
+        "step Weekly reminder / Monday"
+    ]
+
+
+def test_the_other_judges_wait_when_the_first_loses_its_ballot():
+    done = run(seeded(WRONG_DAY), knowing(WRONG_DAY))
+    assert (done.result.document, done.result.usage.calls) == (EXPENSES, 13)
+
+
+def test_faults_of_several_domains_join_one_pass():
+    done = run(seeded(WRONG_SIGN, WRONG_METRIC), knowing(WRONG_SIGN, WRONG_METRIC))
+    assert done.result.document == EXPENSES
+    assert [(each.stage, each.domain) for each in done.events(Counted) if not each.won] == [
+        ("A", "tables"),
+        ("A", "dashboards"),
+    ]
+
+
+def test_a_waived_finding_is_listed_and_fails_no_vote():
+    waiver = {"rule": "inconsistent", "object": WRONG_SIGN.object, "reason": "Refunds are negative."}
+    done = run(seeded(WRONG_SIGN), Scripted(seeing(WRONG_SIGN)), waivers=[waiver])
+    plain = done.result.as_json()
+    assert (plain["outcome"], plain["waivers"]) == ("released", [waiver])
+    assert [finding["object"] for finding in plain["waived"]] == ["field Projects / Remaining budget"]
+
+
+def test_warnings_go_to_their_own_judge_as_leads():
+    model = Scripted()
+    done = run(edited(EXPENSES, ("edit; records: add; read rows", "edit; read rows")), model)
+    [warning] = (finding for finding in done.result.findings if finding.subject.path == ("Staff", "Claims"))
+    assert {asked.domain for asked in model.asked if warning.message in asked.text} == {"permissions"}
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        "Looks fine to me!",
+        "{}",
+        json.dumps({"verdict": "pass", "findings": [DOUBT]}),
+        json.dumps({"verdict": "fail"}),
+        failing({**DOUBT, "quote": "a line that is not there"}),
+        failing({**DOUBT, "quote": ""}),
+        failing({**DOUBT, "rubric": "wrong-person"}),
+    ],
+)
+def test_a_bad_answer_gets_one_recovery_call(bad):
+    def judge(asked):
+        return bad if (asked.domain, asked.request.sample, asked.is_recovery) == ("tables", 0, False) else PASS
+
+    model = Scripted(judge)
+    done = run(EXPENSES, model)
+    [event], [recovery] = done.events(Misanswered), [asked for asked in model.asked if asked.is_recovery]
+    assert (done.result.outcome, done.result.usage.calls, event.spoiled) == ("released", 10, False)
+    assert event.problem in recovery.request.messages[-1].content
+
+
+def spoiling(*samples):
+    return Scripted(lambda asked: "Hm." if asked.domain == "tables" and asked.request.sample in samples else PASS)
+
+
+def test_a_spoiled_answer_is_no_vote():
+    done = run(EXPENSES, spoiling(0))
+    assert (done.result.outcome, done.result.usage.calls) == ("released", 11)
+    assert [event.index for event in done.events(Voted) if event.domain == "tables"] == [0, 1]
+
+
+def test_two_spoiled_answers_in_a_ballot_fail_the_job_and_a_retry_asks_only_those_anew():
+    done = run(EXPENSES, spoiling(0, 2))
+    assert (done.ending, done.result.document) == (("failed", "nothing_usable"), EXPENSES)
+    model = Scripted()
+    assert run(EXPENSES, model, ledger=done.ledger).result.outcome == "released"
+    assert [(asked.domain, asked.request.sample) for asked in model.asked] == [("tables", 0)]
+
+
+@pytest.mark.parametrize(
+    ("document", "domain", "name", "quote", "meant"),
+    [
+        (EXPENSES, "permissions", "Staff / Projects", "Projects: read", "grant Staff / Projects"),
+        (EXPENSES, "permissions", "Staff", "Projects: read", "grant Staff / Projects"),
+        (EXPENSES, "tables", "Claims / Status", "Claims over 500", "field Claims / Status"),
+        (EXPENSES, "dashboards", "Spending", "sees approved spending by category", "requirement R5"),
+        (EXPENSES, "workflows", "", "owners are reminded ... still waiting", "requirement R4"),
+        (EXPENSES, "workflows", "", "Ask before paying", "requirement query"),
+        (EXPENSES + "\n## Ideas\n\nPay by *magic*.\n", "workflows", "", "Pay by magic", "passage Ideas"),
+        (example("loans.json"), "workflows", "", '"time":"on the day 09:00"', "step Due reminder / Due"),
+        (
+            json.dumps(json.loads(example("loans.json"))),
+            "dashboards",
+            "Overview / Open loans",
+            "[Returned] = false",
+            "chart Overview / Open loans",
+        ),
+    ],
+    ids=range(9),
+)
+def test_a_finding_is_about_the_object_that_it_names_and_quotes(document, domain, name, quote, meant):
+    raised = {"rubric": "inconsistent", "object": name, "quote": quote, "message": "Wrong."}
+    assert targets(run(document, voting(domain, [raised], [raised]), query="Ask before paying.")) == [meant]

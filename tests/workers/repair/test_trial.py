@@ -1,0 +1,119 @@
+"""Stage D runs the design, through the real loop."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from domains.document import version
+from tests.workers.repair.scripted import EXPENSES, PASS, Fault, Scripted, edited, knowing, run
+from workers.repair.events import Tried, Visited
+
+PLANS = """\
+# Plans
+
+## Requirements
+
+- R1 Each plan shows its completion rate: the tasks that are done, over all its tasks.
+- R2 A plan has an owner.
+
+## Tables
+
+### Plans
+
+- Name: text
+- Owner: user
+- Tasks: number
+- Done: number
+- Completion rate: formula; expression: `IFERROR([Done] / [Tasks], 0)`
+"""
+UPSIDE_DOWN = Fault("tables", "Plans / Completion rate", "[Done] / [Tasks]", "[Tasks] / [Done]")
+FAULTY = edited(PLANS, (UPSIDE_DOWN.right, UPSIDE_DOWN.wrong))
+
+
+def expecting(rate):
+    scenario = {
+        "name": "one of four",
+        "requirement": "R1",
+        "given": {"Plans": [{"Name": "Launch", "Tasks": 4, "Done": 1}]},
+        "then": [{"table": "Plans", "record": "Launch", "values": {"Completion rate": rate}}],
+    }
+    return lambda asked: f"```json\n{json.dumps([scenario, {'name': 'checks nothing'}])}\n```"
+
+
+def blind_to_reading(rate):
+    """Its Judges pass whatever they read, and see the fault only when the evidence points at it."""
+    model = knowing(UPSIDE_DOWN)
+    sees = model.judge
+    return replace(
+        model, judge=lambda a: sees(a) if "one of four" in a.block("evidence") else PASS, scenarios=expecting(rate)
+    )
+
+
+def statuses(done):
+    return {receipt.requirement: receipt.status for receipt in done.result.receipts}
+
+
+def test_a_rate_that_divides_the_wrong_way_round_is_caught_by_a_scenario_and_repaired():
+    assert run(FAULTY, blind_to_reading(0.25), trial={"scenarios": False}).result.document == FAULTY
+    model = blind_to_reading(0.25)
+    done = run(FAULTY, model)
+    assert (done.result.outcome, done.result.document) == ("released", PLANS)
+    assert [[check.passed for check in event.checks] for event in done.events(Tried)] == [[False], [True]]
+    assert {asked.domain for asked in model.asked if asked.block("evidence")} == {"tables"}
+    assert len(model.asked_to("scenarios")) == 1
+    assert statuses(done) == {"R1": "run", "R2": "judged"}
+
+
+@pytest.mark.parametrize(("votes", "need"), [(1, 1), (5, 3)])
+def test_no_ballot_is_won_before_the_evidence_is_in(votes, need):
+    assert run(FAULTY, blind_to_reading(0.25), ballot={"votes": votes, "need": need}).result.document == PLANS
+
+
+def test_a_wrong_scenario_on_a_sound_design_changes_nothing():
+    done = run(PLANS, blind_to_reading(4))
+    assert (done.result.outcome, done.result.document, done.result.usage.calls) == ("released", PLANS, 9)
+    assert not done.events(Visited)
+    assert statuses(done) == {"R1": "judged", "R2": "judged"}
+
+
+def test_scenarios_are_written_anew_when_an_edit_takes_away_a_name_that_they_use():
+    renaming = (UPSIDE_DOWN.wrong, UPSIDE_DOWN.right), ("- Completion rate:", "- Completion:")
+    model = replace(blind_to_reading(0.25), fix=lambda asked: asked.patch(*renaming))
+    run(FAULTY, model)
+    assert ["Completion rate" in asked.block("names") for asked in model.asked_to("scenarios")] == [True, False]
+
+
+def test_the_writer_of_scenarios_sees_names_and_types_but_no_implementation():
+    model = Scripted()
+    run(EXPENSES, model)
+    [asked] = model.asked_to("scenarios")
+    assert "R2 Claims over 500" in asked.text
+    assert all(name in asked.block("names") for name in ("Remaining budget", "Meals", "Waiting: grid", "role Staff"))
+    assert not any(secret in asked.text for secret in ("[", "{", "Monday 09:00", "SUM", "read rows"))
+
+
+def test_with_no_requirements_no_scenario_is_paid_for():
+    done = run("# Plans\n\n" + PLANS[PLANS.index("## Tables") :], model := Scripted())
+    assert (done.result.usage.calls, done.result.receipts) == (8, ())
+    assert all("no query and no list of requirements" in asked.text for asked in model.asked)
+
+
+def test_unusable_scenarios_do_not_hold_up_a_release():
+    done = run(PLANS, Scripted(scenarios=lambda asked: '[{"name": 1}]'))
+    assert (done.result.outcome, set(statuses(done).values())) == ("released", {"judged"})
+
+
+def test_what_breaks_with_generated_rows_or_none_is_evidence_too():
+    share = "- Share: formula; expression: `[Budget] / [Spent]`\n"
+    run(edited(EXPENSES, ("- Remaining budget:", share + "- Remaining budget:")), model := Scripted())
+    assert [asked.domain for asked in model.asked if "[Share]" in asked.block("evidence")] == ["tables"]
+
+
+def test_a_receipt_names_real_objects_and_is_bound_to_the_version():
+    served = [{"requirement": "R2", "objects": ["Plans / Owner", "Plans / Invented"]}]
+    model = Scripted(lambda asked: json.dumps({"served": served, "verdict": "pass"}), scenarios=expecting(0.25))
+    rate, owner, house = run(PLANS, model, house_requirements=["Names are in English."]).result.receipts
+    assert (rate.scenarios, owner.objects, house.requirement) == (("one of four",), ("field Plans / Owner",), "H1")
+    assert "field Plans / Completion rate" in rate.objects
+    assert {rate.version, owner.version} == {version(PLANS)}
