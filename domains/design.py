@@ -14,6 +14,7 @@ from domains import platform
 from domains.expressions.types import Type
 from domains.findings import Sort, Subject
 from domains.items import Item, Outline, Passage, Requirement, walk
+from domains.phrasing import a
 from domains.source import Text
 from domains.terms import Condition, Term, descend
 
@@ -52,6 +53,10 @@ class Field(Part):
     @property
     def table(self) -> str:
         return self.subject.path[0]
+
+    @property
+    def described(self) -> str:
+        return f"[{self.name}] is {a(f'{self.type} field')}"
 
     @property
     def is_computed(self) -> bool:

@@ -70,6 +70,6 @@ def _edited_plan(text: str, edits: Sequence[Edit]) -> object:
     for pointer, each in replacements.items():
         holder, key = JsonPointer(pointer).to_last(plan)
         holder[key] = _replaced(holder[key], each)
-    for array, index in sorted(removals, key=lambda removal: removal[1], reverse=True):
+    for array, index in sorted(removals, key=lambda removal: int(removal[1] or 0), reverse=True):
         del array[index]
     return plan

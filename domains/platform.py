@@ -75,6 +75,12 @@ FIELD_TYPES = {
     ),
     "formula": FieldType(Kind.UNKNOWN, Shape(("expression",)), computed=True, primary=YES, in_row_filter=DOUBTFUL),
 }
+
+
+def filters_rows(field_type: str | None) -> bool:
+    return field_type is None or FIELD_TYPES[field_type].in_row_filter is not NO
+
+
 DERIVED = ("formula", "lookup")
 STAMPS = ("created time", "modified time", "created by", "modified by")  # A role's field rules leave these out.
 TIMELINE_FIELDS = ("date", "created time")

@@ -48,9 +48,7 @@ class TestedRow(_Typed):
 
 @dataclass(frozen=True, slots=True)
 class Current(_Typed):
-    """`CurrentValue`. Outside the functions that give it a meaning, `bound` is false."""
-
-    bound: bool
+    """`CurrentValue`."""
 
 
 @dataclass(frozen=True, slots=True)

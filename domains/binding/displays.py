@@ -3,11 +3,12 @@
 import re
 
 from domains import platform
-from domains.binding.names import Names, either
+from domains.binding.names import Names
 from domains.binding.scope import Scope
 from domains.binding.values import QUOTES, bind_condition
 from domains.design import Chart, Measure, Order, Part, Place, View
 from domains.expressions.syntax import Parsed, parse
+from domains.phrasing import either
 from domains.source import Text
 
 _LAST_WORD = re.compile(r"(?<=[\]】\s])[^\s\]】]++$")

@@ -1,9 +1,9 @@
 """The names of one design, and the binder's notes on what did not resolve."""
 
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from domains.design import Expression, Field, Malformed, Part, Undefined
+from domains.phrasing import either
 from domains.source import Text
 from domains.vocabulary import WORDS, Vocabulary
 
@@ -67,8 +67,3 @@ class Names:
         self.notes.append(
             Malformed(part, "nonstandard-syntax", source, advice if standard != "" else "Remove it.", standard)
         )
-
-
-def either(choices: Iterable[object] | Mapping[str, object]) -> str:
-    *others, last = map(str, choices)
-    return f"{', '.join(others)} or {last}" if others else last

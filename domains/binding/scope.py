@@ -104,7 +104,9 @@ class Scope:
             self.names.notes.append(Undefined(self.part, "step", name, self.steps))
             return opaque(source)
         if step.type in _SILENT:
-            return self.refuse("not-a-record", source, f"A {step.type} step gives nothing to refer to.")
+            return self.refuse(
+                "not-a-record", source, f"A {step.type} step has nothing to refer to. Use an earlier step."
+            )
         gives = _OUTPUTS.get(step.type or "") or (step.over.type.one() if step.over else record_of(step.table))
         gives = gives if step.type != "loop" or gives.table else UNKNOWN
         return Output(source, gives.listed() if step.type == "find records" else gives, name.text)
@@ -146,9 +148,7 @@ class Scope:
             case "today" | "now" as function:
                 self.names.respell(self.part, word, f"{function.upper()}()")
                 return Call(word, DATE, function.upper(), ())
-        advice = (
-            "Text goes in double quotes, and a field in brackets. A period such as this month needs a formula field."
-        )
+        advice = 'Quote text, bracket a field, and write "" for nothing. A period, such as this month, needs a formula.'
         return self._bare_field(word) or self.refuse("unsupported-value", word, advice)
 
     def _formula_word(self, word: Text) -> Term:
@@ -158,7 +158,8 @@ class Scope:
         if upper == "CURRENTVALUE":
             if word.text != "CurrentValue":
                 self.names.respell(self.part, word, "CurrentValue")
-            return Current(word, self.current or UNKNOWN, self.current is not None)
+            advice = "It exists only in the second argument of FILTER, MAP, COUNTIF or SUMIF. For this row, write [F]."
+            return Current(word, self.current) if self.current else self.refuse("current-value", word, advice)
         if bare := self._bare_field(word):
             return bare
         if upper in FUNCTIONS and FUNCTIONS[upper].accepts(0):

@@ -94,10 +94,23 @@ def _condition(scope: Scope, node: Syntax, text: Text) -> Condition:
         return Junction(word, tuple(parts))
     if node.form != "operator" or node.value not in _OPERATORS:
         return scope.refuse("syntax", source, 'A condition compares a field with a value, as `[Status] = "Open"`.')
+    if _has_sides_swapped(scope, node):
+        return scope.refuse(
+            "unsupported-value", source, f"The sides are swapped: put a field of {scope.table} on the left."
+        )
     left = scope.term(node.children[0], text)
     beside = replace(scope, beside=left.field) if isinstance(left, Get) else scope
     right = _value(beside, node.children[1], text) if len(node.children) > 1 else None
     return Comparison(source, left, Operator(node.value), right)
+
+
+def _has_sides_swapped(scope: Scope, comparison: Syntax) -> bool:
+    """In a lookup: this table's field on the left, and the other's after `this`."""
+    if not (scope.own and scope.table):
+        return False
+    left, right = comparison.children[0].value, comparison.children[-1].value
+    own, other = scope.names.fields[scope.own], scope.names.fields[scope.table]
+    return left in own and left not in other and right in other and right not in own
 
 
 def _value(scope: Scope, node: Syntax, text: Text) -> Term:

@@ -4,12 +4,13 @@ from collections import ChainMap
 from dataclasses import replace
 
 from domains import platform
-from domains.binding.names import Names, either
+from domains.binding.names import Names
 from domains.binding.scope import Scope
 from domains.binding.times import read_offset, read_schedule
 from domains.binding.values import QUOTES, bind_condition, bind_term, bind_text, bind_writes
 from domains.design import Offset, Part, Place, Schedule, Step, Workflow
 from domains.items import CASES, subject_of
+from domains.phrasing import either
 from domains.source import Text
 from domains.terms import Term
 

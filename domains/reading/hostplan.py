@@ -97,6 +97,9 @@ class _Reader:
         if key is None and not any(
             self.words.word(f"{other}-keys", written) for other in ("mistaken", *platform.SHAPES)
         ):
+            if isinstance(value, list) and any(isinstance(each, dict) and "type" in each for each in value):
+                self._refuse(value, at, owner, f'A builder does not look under "{written}". Nest steps under "steps".')
+                return None
             message = f'"{written}" is no key of the format. It is kept, but a builder will not act on it.'
             self.defects.append(Defect("foreign-key", Pointer(at), message))
             self._keep(value, at, owner)

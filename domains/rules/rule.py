@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from domains.design import Design, Part
 from domains.findings import Domain, Severity, Subject
-from domains.source import Edit, Location, Text
+from domains.phrasing import quoted
+from domains.source import Edit, Location
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +70,3 @@ def noted(design: Design, name: str) -> Iterator[Problem]:
     for value in design.malformed:
         if value.rule == name:
             yield Problem(value.part, f"{quoted(value.source)}: {value.advice}")
-
-
-def quoted(source: Text) -> str:
-    return f"`{source.text}`" if len(source.text) <= 80 else f"`{source.text[:77]}...`"

@@ -16,7 +16,8 @@ _LONGEST = 400  # A longer run of words is not a set phrase.
 _LIST = re.compile(r"\s*(?:[,，、]\s*(?:and\s+)?|\sand\s|以及|[和与及])\s*")
 
 _CALCULATED = re.compile(
-    r"\b(?:calculat|comput|deriv)(?:ed|es?)\b|\bworked out\b|(?:系统)?自动(?:计算|汇总|统计|算出|得出|累计|求和)|计算得出"
+    r"\b(?:calculat|comput|deriv)(?:ed|es?)\b|\bworked out\b"
+    r"|(?:系统)?自动(?:计算|汇总|统计|算出|得出|累计|求和)|计算得出"
 )
 _BY_HAND = re.compile(
     r"\b(?:not|never|no|by hand|manual|manually|typed?)\b|不要|不能|不得|不是|无需|不需|不自动|手工|手动|人工"
@@ -32,7 +33,7 @@ _EDITS = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
-    source: str  # A requirement's id, or "The query".
+    source: str  # A requirement's id, or "the query".
     text: str
 
 
@@ -45,7 +46,7 @@ class Duty:
 def sentences_of(design: Design) -> Iterator[Sentence]:
     for source, text in (
         *((each.id, _ID.sub("", each.text)) for each in design.requirements),
-        ("The query", design.query),
+        ("the query", design.query),
     ):
         yield from (Sentence(source, sentence) for sentence in split(text))
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from difflib import get_close_matches
 
-from domains.binding.names import either
+from domains.phrasing import either
 from domains.source import Edit, Replace, Text
 from domains.vocabulary import fold
 
@@ -18,7 +18,7 @@ class Suggestions:
         self._searches = 0
 
     def offer(self, written: Text, known: Collection[str], form: str = "{}") -> tuple[str, tuple[Edit, ...]]:
-        """A sentence that begins with a space, or none; and a mend, if one name differs only by case, spacing or width."""
+        """A sentence to append, if any; and a mend, if just one name differs only by case, spacing or width."""
         folded = self._by_fold(known)
         same = folded.get(fold(written.text), [])
         if len(same) == 1:
@@ -26,7 +26,7 @@ class Suggestions:
         nearest = same or self._nearest(fold(written.text)[:100], folded)
         if nearest:
             return f" Nearest: {either([form.format(name) for name in nearest])}.", ()
-        return (f" There is {either([form.format(name) for name in known])}." if 0 < len(known) <= _FEW else ""), ()
+        return (f" Choose from {either([form.format(name) for name in known])}." if 0 < len(known) <= _FEW else ""), ()
 
     def _by_fold(self, known: Collection[str]) -> dict[str, list[str]]:
         if id(known) not in self._folded:
@@ -40,4 +40,5 @@ class Suggestions:
         self._searches += 1
         if self._searches > _SEARCHES:
             return []
-        return [folded[near][0] for near in get_close_matches(name, folded, n=3, cutoff=0.5)]
+        cutoff = 0.6 if name.isascii() else 0.5  # One shared character says more in Chinese.
+        return [folded[near][0] for near in get_close_matches(name, folded, n=3, cutoff=cutoff)]

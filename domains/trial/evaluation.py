@@ -64,7 +64,7 @@ def evaluate(term: Term, scope: Scope) -> Value:  # noqa: C901
             return scope.tested
         case Call():
             return _shared_call(term, scope)
-        case Current() if term.bound:
+        case Current():
             return scope.current
         case AllRows():
             return tuple(scope.base.rows[term.table])
@@ -74,7 +74,7 @@ def evaluate(term: Term, scope: Scope) -> Value:  # noqa: C901
             return _output(term, scope)
         case Template():
             return joined(label(evaluate(part, scope)) for part in term.parts)
-        case Opaque() | Current():
+        case Opaque():
             raise CannotTell(f"`{term.source.text}` was not understood")
         case _:
             assert_never(term)

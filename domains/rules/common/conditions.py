@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from domains import platform
-from domains.binding.names import either
 from domains.design import Design, Place
+from domains.phrasing import a, either, quoted
 from domains.platform import DOUBTFUL, NO, YES, Support
 from domains.rules.logic import can_hold
-from domains.rules.rule import Problem, noted, quoted, rule
+from domains.rules.rule import Problem, noted, rule
 from domains.terms import (
     Call,
     Comparison,
@@ -149,7 +149,7 @@ def unsupported_operator(design: Design) -> Iterator[Problem]:
             if support is not YES:
                 usable = [f"`{each}`" for each in Operator if _support(where.place, test.left, each) is YES]
                 message = (
-                    f"{quoted(test.source)}: in {where.place}, a {test.left.type.kind} is tested by {either(usable)}."
+                    f"{quoted(test.source)}: in {where.place}, {a(test.left.type.kind)} is tested by {either(usable)}."
                 )
                 yield Problem(where.part, message, doubtful=support is DOUBTFUL)
 

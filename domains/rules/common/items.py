@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from domains import platform
-from domains.binding.names import either
 from domains.design import ALL_TABLES, Design, Grant, Part
 from domains.findings import Sort
 from domains.items import Entry
+from domains.phrasing import either
 from domains.rules.rule import Problem, noted, rule
 from domains.source import Edit, Replace
 from domains.vocabulary import WORDS, spelling_like, vocabulary
@@ -40,7 +40,7 @@ def missing_key(design: Design) -> Iterator[Problem]:
         if missing := [
             key for key in shape.required if not any(value.text.strip('"') for value in part.item.values(key))
         ]:
-            yield Problem(part, f"A {part.item.type} needs {_keys(part, missing)}. Add it.")
+            yield Problem(part, f"{_described(part)} needs {_keys(part, missing)}. Add it.")
 
 
 @rule("unknown-key", wrong="- Amount: currency; decimals: 2", right="- Amount: currency; format: two decimals")

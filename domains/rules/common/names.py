@@ -54,7 +54,7 @@ def unknown_field(design: Design) -> Iterator[Problem]:
     for name in design.undefined:
         if name.what == "field":
             advice, mend = suggestions.offer(name.name, name.known, "[{}]")
-            remedy = "" if mend else f" Use the field that was meant, or add this one to {name.table}."
+            remedy = "" if mend else " Name the field that was meant, or add this one."
             message = f"{name.table} has no field [{name.name.text}].{advice}{remedy}"
             guessed = name.part.item.loose and (name.name.offset is None or name.part.subject in dialect)
             doubtful = guessed or (not mend and unread.may_define_field(name))

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from domains.design import Design, Malformed
 from domains.findings import Subject
-from domains.rules.rule import Problem, noted, quoted, rule
+from domains.phrasing import quoted
+from domains.rules.rule import Problem, noted, rule
 from domains.source import Replace
 
 

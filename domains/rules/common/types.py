@@ -8,7 +8,8 @@ from domains import platform
 from domains.design import Design, Field, Part, Place
 from domains.expressions.functions import FUNCTIONS, OPERATORS
 from domains.expressions.types import Kind, Type
-from domains.rules.rule import Problem, quoted, rule
+from domains.phrasing import a, quoted
+from domains.rules.rule import Problem, rule
 from domains.source import Edit, Replace
 from domains.terms import Call, Comparison, Constant, Get, Output, Term, links_crossed
 
@@ -16,7 +17,7 @@ _NUMERAL = re.compile(r"-?\d+(?:\.\d+)?")
 _WORDY = {Kind.TEXT, Kind.OPTION}
 _NAMED = {*_WORDY, Kind.USER, Kind.GROUP}  # In a lookup, people stand for their names.
 _IN_STEPS = (Place.TRIGGER, Place.RECORD_FILTER, Place.CASE)
-_REDUCE = "Reduce it to one first: `aggregate` on a lookup, `.first` on a find, `multiple: no` on a link or user, or FIRST or SUM in a formula."
+_REDUCE = "Reduce it: `aggregate` on a lookup, `.first` on a find, `multiple: no` on a link, FIRST or SUM in a formula."
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +48,7 @@ def wrong_type(design: Design) -> Iterator[Problem]:
         if wanted.is_known and value.type.is_known and not _fits(design, meeting):
             hint = " Give it {step}, or another link to that table." if wanted.table else ""
             message = (
-                f"{meeting.name} holds a {wanted.one()}, but {quoted(value.source)} is a {value.type.one()}.{hint}"
+                f"{meeting.name} holds {a(wanted.one())}, but {quoted(value.source)} is {a(value.type.one())}.{hint}"
             )
             as_text = meeting.place is Place.WRITE and wanted.kind is Kind.TEXT and not value.type.table
             doubtful = as_text or (meeting.place is Place.CHART and wanted.kind is Kind.RECORD)
@@ -91,8 +92,9 @@ def _meetings(design: Design) -> Iterator[_Meeting]:
             and test.right
             and test.operator in platform.OPERATORS_BY_KIND.get(left.type.kind, ())
         ):
-            field = left.field if isinstance(left, Get) else None
-            yield _Meeting(where.part, where.place, left.source.text, left.type, field, test.right)
+            tested = left.field if isinstance(left, Get) else None
+            if where.place is not Place.ROWS or (tested and platform.filters_rows(tested.type)):
+                yield _Meeting(where.part, where.place, left.source.text, left.type, tested, test.right)
 
 
 def _fits(design: Design, meeting: _Meeting) -> bool:

@@ -6,7 +6,8 @@ from domains import platform
 from domains.design import Design
 from domains.expressions.types import Kind
 from domains.findings import Domain, Severity
-from domains.rules.rule import Problem, quoted, rule
+from domains.phrasing import a, quoted
+from domains.rules.rule import Problem, rule
 from domains.terms import Call, Get, comparisons
 
 _CHART = "- Approved by category: column; table: Claims; group: [Category]; measure: "
@@ -37,7 +38,7 @@ def measure_type(design: Design) -> Iterator[Problem]:
     for chart in design.charts:
         for field in (measure.field for measure in chart.measures):
             if field and field.value.is_known and (field.value.kind is not Kind.NUMBER or field.value.many):
-                yield Problem(chart, f"[{field.name}] holds a {field.value}. Measure a number, or use `count`.")
+                yield Problem(chart, f"[{field.name}] holds {a(field.value)}. Measure a number, or use `count`.")
 
 
 @rule(
@@ -48,7 +49,7 @@ def measure_type(design: Design) -> Iterator[Problem]:
     right=f"{_CHART}count; filter: [Amount] is not empty",
 )
 def unconfirmed_chart_filter(design: Design) -> Iterator[Problem]:
-    """A chart filters by a formula, a lookup, a link or a relative date, which the platform's documents do not confirm."""
+    """A chart filters by a formula, a lookup, a link or a relative date, which is not confirmed to work."""
     for chart in design.charts:
         for test in comparisons(chart.filter):
             derived = isinstance(test.left, Get) and (test.left.field.type in platform.DERIVED or test.left.type.table)

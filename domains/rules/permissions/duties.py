@@ -40,7 +40,7 @@ def duty_without_edit(design: Design) -> Iterator[Problem]:
         ]
         if faults:
             source, duty, denied = max(faults, key=lambda fault: fault[1].certain)
-            message = f"{source} that {role.name} keeps {', '.join(denied)}, which it cannot edit. Grant `edit`."
+            message = f"By {source}, {role.name} maintains {', '.join(denied)}, which it cannot edit. Grant `edit`."
             yield Problem(role, message, doubtful=not duty.certain or role.subject in half_read)
 
 
@@ -72,8 +72,8 @@ def _duties(role: Role, sentences: list[Sentence]) -> Iterator[tuple[str, Duty]]
     subject = re.compile(rf"(?:the\s+)?{re.escape(role.name)}s?\s*", re.IGNORECASE)
     for sentence in sentences:
         if (named := subject.match(sentence.text)) and (duty := duty_in(sentence.text[named.end() :])):
-            yield f"{sentence.source} says", duty
-    yield from (("Its duties say", duty) for text in split(role.duties) if (duty := duty_in(text)))
+            yield sentence.source, duty
+    yield from (("its duties", duty) for text in split(role.duties) if (duty := duty_in(text)))
 
 
 def _denied(role: Role, duty: Duty, tables: dict[str, str]) -> list[str]:

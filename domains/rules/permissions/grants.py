@@ -7,7 +7,8 @@ from domains import platform
 from domains.design import Design, Field, Grant
 from domains.expressions.types import Kind
 from domains.findings import Domain, Severity, Sort
-from domains.rules.rule import Problem, quoted, rule
+from domains.phrasing import quoted
+from domains.rules.rule import Problem, rule
 from domains.terms import Comparison, Constant, Get, comparisons, links_crossed
 
 
@@ -70,7 +71,7 @@ def row_filter_field(design: Design) -> Iterator[Problem]:
                 if fault := _row_filter_fault(grant, test, field, support):
                     yield Problem(grant, fault)
                 elif support is platform.DOUBTFUL:
-                    message = f"[{field.name}] is a {field.type}, which a row filter may not accept. A user or select field is sure to work."
+                    message = f"{field.described}, which a row filter may not accept. A user or select is sure to work."
                     yield Problem(grant, message, doubtful=True)
 
 
@@ -95,30 +96,31 @@ def field_access(design: Design) -> Iterator[Problem]:
             if field == table.primary:
                 yield Problem(
                     grant,
-                    f"[{field.name}] is the primary field, which is always visible. Do not hide it, or put another field first.",
+                    f"[{field.name}] is the primary field, which is always visible. To hide it, put another first.",
                     table.item.loose,
                 )
             elif field.type in platform.STAMPS:
                 yield Problem(
-                    grant, f"Field rules leave out a {field.type}, so [{field.name}] may stay visible.", doubtful=True
+                    grant, f"{field.described}, which field rules leave out: it may stay visible.", doubtful=True
                 )
         for field in grant.create_only:
             if field.is_computed:
                 yield Problem(
                     grant,
-                    f"[{field.name}] is a {field.type}, which nobody fills in. Take it off the create-only fields.",
+                    f"{field.described}, which nobody fills in. Take it off the create-only fields.",
                 )
 
 
 def _row_filter_fault(grant: Grant, test: Comparison, field: Field, support: platform.Support) -> str | None:
     if support is platform.NO:
-        return f"A row filter cannot use [{field.name}], a {field.type}. Filter on a user or select field."
+        return f"{field.described}, which a row filter cannot use. Filter on a user or select field."
     if field.value.kind is Kind.USER and isinstance(test.right, Constant):
         return f"{quoted(test.source)}: in a row filter, a person is matched only with `me`."
     if field in grant.hidden:
         return f"The row filter uses [{field.name}], which this grant hides. Make it read-only instead."
     if field in grant.read_only and not field.is_computed and "add" in (grant.records or ()):
         return (
-            f"The role adds records but cannot fill in [{field.name}], which its row filter uses. Make it create-only."
+            f"The role adds records but cannot fill in [{field.name}], which its row filter uses. "
+            "Make it create-only or, if the role must not set it, filter on a formula that reads it."
         )
     return None

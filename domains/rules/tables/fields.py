@@ -28,7 +28,7 @@ def primary_field(design: Design) -> Iterator[Problem]:
             if table.subject not in half_read:
                 yield Problem(table, f"{table.name} has no field. Give it a primary field, such as a name.")
         elif primary.type and (support := platform.FIELD_TYPES[primary.type].primary) is not platform.YES:
-            message = f"The first field is the primary one, which a {primary.type} cannot be. Put a text, number, date, formula or auto number first."
+            message = f"{primary.described}, which cannot be primary. Put a text, number, date or auto number first."
             yield Problem(primary, message, doubtful=support is platform.DOUBTFUL or table.subject in unread_lists)
 
 
@@ -49,7 +49,9 @@ def reverse_field_clash(design: Design) -> Iterator[Problem]:
             points_back = other.target == link.table and other.reverse in (None, link.name)
             unresolved = other.type is None or (other.type.endswith("link") and other.target is None)
             if not points_back and not unresolved:
-                message = f"{link.target} already has a field [{link.reverse}], which is not this link's reverse. Choose another name."
+                message = (
+                    f"{link.target} has another field called [{link.reverse}]. Give the reverse a name of its own."
+                )
                 yield Problem(link, message)
 
 
@@ -91,6 +93,6 @@ def uncalculated_value(design: Design) -> Iterator[Problem]:
         fields = namesakes.get(phrase[start:], [])
         if fields and not any(field.is_computed or field.type is None or field in written for field in fields):
             field, whole = fields[0], _PHRASE_START.search(phrase[:start])
-            message = f"{source} says that [{field.name}] is calculated, but it is a stored {field.type} that nothing writes. Make it a formula or a lookup."
+            message = f"{field.described} that nothing writes, but {source} has it calculated. Use a formula or lookup."
             if whole or not field.manual:
                 yield Problem(field, message, doubtful=not whole or len(fields) > 1 or phrase[start:] in unread)

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from domains import platform
-from domains.binding.names import either
 from domains.design import Design, Part, Place
 from domains.expressions.functions import FUNCTIONS, OPERATORS, Function
 from domains.expressions.types import TEXT, Kind
 from domains.findings import Domain, Severity
-from domains.rules.rule import Problem, quoted, rule
+from domains.phrasing import a, quoted
+from domains.rules.rule import Problem, noted, rule
 from domains.rules.suggestions import Suggestions
 from domains.source import Replace
-from domains.terms import AllRows, Call, Constant, Current, Get, Term, descend, inner
+from domains.terms import AllRows, Call, Constant, Get, Term, descend, inner
 from domains.vocabulary import vocabulary
 
 _INSTEAD = {
@@ -61,7 +61,7 @@ def wrong_arity(design: Design) -> Iterator[Problem]:
     for part, call, function in _calls(design):
         if not function.accepts(count := len(call.arguments)):
             receiver = ", counting what it is chained to" if call.chained else ""
-            yield Problem(part, f"{call.name} has {count} arguments{receiver}. Give it {function.arity}.")
+            yield Problem(part, f"The arguments of {call.name} number {count}{receiver}. Give it {function.arity}.")
 
 
 @rule("argument-type", Domain.TABLES, wrong=_example('[Code] + " left"'), right=_example('[Code] & " left"'))
@@ -87,12 +87,7 @@ def current_value(design: Design) -> Iterator[Problem]:
 
     Chaining them is fine. A plain `[F]` there is still the formula's own row.
     """
-    for where, current in design.every(Current):
-        if not current.bound:
-            message = (
-                f"CurrentValue exists only in the second argument of {either(_PER_ELEMENT)}. For this row, write [F]."
-            )
-            yield Problem(where.part, message)
+    yield from noted(design, "current-value")
     for part, call, _ in _calls(design):
         inside = descend(call.arguments[1]) if call.name in _PER_ELEMENT and len(call.arguments) == 2 else ()
         if nested := next((node for node in inside if isinstance(node, Call) and node.name in _PER_ELEMENT), None):
@@ -179,7 +174,7 @@ def _misfit(call: Call, function: Function) -> str | None:
         wordy = kind in (Kind.TEXT, Kind.OPTION) and call.name != "TODATE" and not _may_convert(argument)
         if kind not in kinds or wordy:
             remedy = "Join text with &." if call.name == "+" and wordy else "Convert it, or use another field."
-            return f"{quoted(argument.source)} is a {argument.type.one()}, which {call.name} does not take. {remedy}"
+            return f"{quoted(argument.source)} is {a(argument.type.one())}, which {call.name} does not take. {remedy}"
     return None
 
 
@@ -204,7 +199,7 @@ def _mismatch(call: Call) -> str | None:
             if not (argument.type.kind in (Kind.TEXT, Kind.OPTION) and _may_convert(argument))
         }
         if len(strict) == 2 and strict <= {Kind.TEXT, Kind.NUMBER, Kind.DATE}:
-            return f"a {kinds[0]} is compared with a {kinds[1]}. Convert one of them."
+            return f"{a(kinds[0])} is compared with {a(kinds[1])}. Convert one of them."
     unit = call.arguments[2] if call.name == "DATEDIF" and len(kinds) == 3 else None
     if isinstance(unit, Constant) and str(unit.value).upper() not in ("D", "M", "Y"):
         return 'the unit is "D", "M" or "Y".'

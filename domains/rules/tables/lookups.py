@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from domains import platform
-from domains.binding.names import either
 from domains.design import Design, Field, Lookup
 from domains.findings import Domain, Severity
-from domains.rules.rule import Problem, quoted, rule
+from domains.phrasing import either, quoted
+from domains.rules.rule import Problem, rule
 from domains.terms import Constant, Get, OwnRow, comparisons, descend
 
 _SPENT = "- Spent: lookup; from: [Claims].[Amount]; where: [Project] = this.[Code]; aggregate: sum"
@@ -18,7 +18,7 @@ def aggregate_type(design: Design) -> Iterator[Problem]:
     for field, lookup in _lookups(design):
         source, takes = lookup.source, platform.AGGREGATES[lookup.aggregate].takes
         if source and takes and source.value.is_known and source.value.kind not in takes:
-            message = f"`{lookup.aggregate}` needs a {either(takes)}, but [{source.name}] holds a {source.value.one()}. Take another field, or count."
+            message = f"{source.described}, and `{lookup.aggregate}` needs a {either(takes)}. Take another, or count."
             yield Problem(field, message)
 
 

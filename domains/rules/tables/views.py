@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from domains import platform
-from domains.binding.names import either
 from domains.design import Design
 from domains.findings import Domain
+from domains.phrasing import either
 from domains.rules.rule import Problem, rule
 
 
@@ -16,7 +16,7 @@ from domains.rules.rule import Problem, rule
     right="- Waiting: gallery; cover: [Receipt]",
 )
 def view_field_type(design: Design) -> Iterator[Problem]:
-    """A gantt or calendar starts or ends on something other than a date or created time, or a cover is no attachment."""
+    """A gantt or calendar starts or ends on what is not a date or created time, or a cover is no attachment."""
     for view in design.views:
         dates = platform.TIMELINE_FIELDS
         for key, field, types in (
@@ -25,9 +25,7 @@ def view_field_type(design: Design) -> Iterator[Problem]:
             ("cover", view.cover, ("attachment",)),
         ):
             if field and field.type and field.type not in types:
-                yield Problem(
-                    view, f"[{field.name}] is a {field.type}. For the {key}, use a field of type {either(types)}."
-                )
+                yield Problem(view, f"{field.described}. For the {key}, use a field of type {either(types)}.")
 
 
 @rule(

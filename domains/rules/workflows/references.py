@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from domains.design import Design, Step
 from domains.expressions.types import Kind
 from domains.findings import Domain, Sort, Subject
-from domains.rules.rule import Problem, quoted, rule
+from domains.phrasing import a, quoted
+from domains.rules.rule import Problem, rule
 from domains.rules.suggestions import Suggestions
 from domains.terms import Get, Output, Term, root_of
 
@@ -32,7 +33,7 @@ def unknown_step(design: Design) -> Iterator[Problem]:
             continue
         written, workflow = name.name.text, name.part.subject.owner
         if Subject(Sort.STEP, (*workflow.path, written)) in design.parts:
-            message = f"{{{written}}} has not run at this point: it comes later, or inside another case or a loop. Use an earlier step."
+            message = f"{{{written}}} comes later, or stands inside another case or a loop. Use a step that has run."
             yield Problem(name.part, message)
         else:
             advice, mend = suggestions.offer(name.name, name.known, "{{{}}}")
@@ -48,10 +49,10 @@ def unwritten_field(design: Design) -> Iterator[Problem]:
     """A field is read from an add or update step that did not write it. Such a step offers only what it wrote."""
     for where, get in design.every(Get):
         step = _step_of(design, where.part.subject, get.base)
-        if step and step.type in ("add record", "update records") and design.is_whole(step):
-            if all(write.field != get.field for write in step.writes):
-                message = f"{{{step.name}}} did not write [{get.field.name}]. Read it from the trigger or a find step."
-                yield Problem(where.part, message)
+        writes = step and step.type in ("add record", "update records") and design.is_whole(step)
+        if step and writes and all(write.field != get.field for write in step.writes):
+            message = f"{{{step.name}}} did not write [{get.field.name}]. Read it from the trigger or a find step."
+            yield Problem(where.part, message)
 
 
 @rule("update-target", Domain.WORKFLOWS, wrong=_APPROVE.format(""), right=_APPROVE.format("record: {New claim}; "))
@@ -72,7 +73,7 @@ def update_target(design: Design) -> Iterator[Problem]:
         elif isinstance(record, Output) and record.type.is_known and step.table not in (None, record.type.table):
             yield Problem(
                 step,
-                f"The step updates {step.table}, but {quoted(record.source)} is a {record.type}. Use `where`, or find the record first.",
+                f"{quoted(record.source)} is {a(record.type)}, not a record of {step.table}. Find one, or use `where`.",
             )
 
 
@@ -106,7 +107,7 @@ def recipient_type(design: Design) -> Iterator[Problem]:
             if isinstance(term, Get | Output) and term.type.kind not in (Kind.USER, Kind.GROUP, Kind.UNKNOWN):
                 yield Problem(
                     step,
-                    f"{quoted(term.source)} is a {term.type.one()}. Send to a user or group field, or to a quoted name.",
+                    f"{quoted(term.source)} is {a(term.type.one())}. Send to a user or group field, or a quoted name.",
                 )
 
 

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from domains import platform
-from domains.binding.names import either
-from domains.design import Design, Offset
+from domains.design import Design, Field, Offset
 from domains.expressions.types import Kind
 from domains.findings import Domain, Severity
-from domains.rules.rule import Problem, quoted, rule
+from domains.phrasing import either, quoted
+from domains.rules.rule import Problem, rule
 from domains.terms import Constant, Get, comparisons
 
 _APPROVE = "1. Approve: update records; table: Claims; record: {New claim}; set: "
@@ -31,18 +31,14 @@ def trigger_field(design: Design) -> Iterator[Problem]:
     for step in design.steps:
         field = step.field if step.field and step.field.type else None
         if field and step.type == "button pressed" and field.type != "button":
-            yield Problem(step, f"[{field.name}] is a {field.type}. Name a button field, adding one if there is none.")
-        if field and step.type == "date reached":
-            if field.type not in platform.REMINDER_FIELDS or field.value.kind not in (Kind.DATE, Kind.UNKNOWN):
-                yield Problem(
-                    step,
-                    f"[{field.name}] is a {field.type} of {field.value.one()}. Name a date, a created time, or a formula that gives a date.",
-                )
+            yield Problem(step, f"{field.described}. Name a button field, adding one if there is none.")
+        if field and step.type == "date reached" and not _gives_a_date(field):
+            yield Problem(step, f"{field.described}. Name a date, a created time, or a formula that gives a date.")
         for watched in step.watch:
             if watched.type and platform.FIELD_TYPES[watched.type].watched is not platform.YES:
                 yield Problem(
                     step,
-                    f"A change of [{watched.name}], a {watched.type}, may not fire. Watch a field that people edit.",
+                    f"{watched.described}, which may not fire it. Watch one that people edit.",
                     doubtful=True,
                 )
 
@@ -80,9 +76,7 @@ def unwritable_field(design: Design) -> Iterator[Problem]:
     for step in design.steps:
         for field, count in Counter(write.field for write in step.writes).items():
             if field.is_computed or field.type == "button":
-                yield Problem(
-                    step, f"[{field.name}] is a {field.type}, which no step can write. Write to a stored field instead."
-                )
+                yield Problem(step, f"{field.described}, which no step can write. Write to a stored field instead.")
             elif count > 1:
                 yield Problem(step, f"[{field.name}] is written {count} times in one step. Keep one value.")
 
@@ -128,3 +122,7 @@ def unconfirmed_record_filter(design: Design) -> Iterator[Problem]:
                 yield Problem(
                     step, f"{quoted(test.source)} may fail. Filter on a formula that gives the option as text."
                 )
+
+
+def _gives_a_date(field: Field) -> bool:
+    return field.type in platform.REMINDER_FIELDS and field.value.kind in (Kind.DATE, Kind.UNKNOWN)

@@ -44,7 +44,8 @@ def step_nesting(design: Design) -> Iterator[Problem]:
     """
     half_read = {passage.owner for passage in design.unread}
     for workflow in design.workflows:
-        for holder in (workflow, *workflow.all_steps()):
+        holders: list[Workflow | Step] = [workflow, *workflow.all_steps()]
+        for holder in holders:
             for part, message in _nesting(holder):
                 yield Problem(part, message, doubtful=workflow.subject in half_read)
 
@@ -64,4 +65,4 @@ def _nesting(holder: Workflow | Step) -> Iterator[tuple[Step, str]]:
         for second in [step for step in holder.steps if step.type == "otherwise"][1:2]:
             yield second, "A branch has at most one otherwise. Make the others cases, each with a condition."
     elif holder.type and types:
-        yield holder, f"A {holder.type} step holds no steps. Put them after it, at its own level."
+        yield holder, "Only a branch, a case and a loop hold steps. Put these after this one, at its own level."
