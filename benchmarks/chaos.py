@@ -1,0 +1,229 @@
+"""Break each part of the service in turn during a batch, and compare its results with an undisturbed run's.
+
+The provider is simulated. Redis, PostgreSQL, the API and the two workers are real processes.
+"""
+
+import argparse
+import json
+import signal
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import select
+
+from benchmarks.deployment import DATASETS, Deployment, numbered
+from benchmarks.servers import Postgres, Redis, eventually, free_port
+from benchmarks.simulator.model import Noise
+from benchmarks.simulator.provider import Conditions, Simulator
+from benchmarks.simulator.server import Chat, Reply, serving
+from workers.jobs.records import Status
+from workers.jobs.settings import Settings
+from workers.jobs.store.database import Database
+from workers.jobs.store.schema import jobs
+
+NOISE = Noise(misses=0.1, invents=0.05, garbles=0.1)
+ON_ITS_WAY = 2.0
+"""For how many seconds an answer that has left the provider still counts as in flight, on its way to the ledger."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    documents: int = 500
+    concurrency: int = 16
+    lease: float = 15
+    outage: float = 8
+    latency: float = 1
+    """While things are being broken, so that the batch outlasts them. Before and after, answers come at once."""
+
+
+@dataclass(frozen=True)
+class Blow:
+    name: str
+    struck_at: float
+    over_at: float
+    recovery: float
+    """Seconds from its end until every job that was running had got further, and a new one had too."""
+
+
+@dataclass(frozen=True)
+class Report:
+    blows: list[Blow]
+    results: int
+    differing: int
+    calls: int
+    sent_twice: int
+    sent_twice_for_nothing: int
+    """Of those, the ones that were not in flight during any blow."""
+
+
+@dataclass
+class _Provider:
+    """The simulator on a port that it can leave and come back to, with a note of when each call was in flight."""
+
+    simulator: Simulator = field(default_factory=lambda: Simulator(NOISE, Conditions()))
+    port: int = field(default_factory=free_port)
+    flights: dict[str, list[tuple[float, float]]] = field(default_factory=dict)
+    _serving: ExitStack = field(default_factory=ExitStack)
+
+    def __call__(self, chat: Chat) -> Reply:
+        sent = time.monotonic()
+        reply = self.simulator(chat)
+        self.flights.setdefault(chat.key, []).append((sent, time.monotonic()))
+        return reply
+
+    def start(self) -> None:
+        self._serving.enter_context(serving(self, self.port))
+
+    def close(self) -> None:
+        self._serving.close()
+
+
+@dataclass
+class _Scene:
+    plan: Plan
+    deployment: Deployment
+    provider: _Provider
+    store: Database
+    redis: Redis
+    postgres: Postgres
+
+    def __post_init__(self) -> None:
+        self.api = self.deployment.serve()
+        self.workers = [self.deployment.worker(), self.deployment.worker()]
+
+
+def _kill_a_worker(scene: _Scene) -> None:
+    scene.workers[0].kill()
+    scene.workers[0] = scene.deployment.worker()
+
+
+def _freeze_a_worker(scene: _Scene) -> None:
+    scene.workers[1].popen.send_signal(signal.SIGSTOP)
+    time.sleep(scene.plan.lease * 1.4)
+    scene.workers[1].popen.send_signal(signal.SIGCONT)
+
+
+def _kill_the_api(scene: _Scene) -> None:
+    scene.api.kill()
+    scene.api = scene.deployment.serve()
+
+
+def _empty_redis(scene: _Scene) -> None:
+    scene.redis.empty()
+
+
+def _restart_postgresql(scene: _Scene) -> None:
+    scene.postgres.stop()
+    scene.postgres.start()
+
+
+def _take_the_provider_away(scene: _Scene) -> None:
+    scene.provider.close()
+    time.sleep(scene.plan.outage)
+    scene.provider.start()
+
+
+BLOWS = (_kill_a_worker, _freeze_a_worker, _kill_the_api, _empty_redis, _restart_postgresql, _take_the_provider_away)
+
+
+def run(plan: Plan, folder: Path) -> Report:
+    lines = (DATASETS / "evaluation.jsonl").read_bytes().splitlines()
+    rows = list(numbered([json.loads(line) for line in lines], plan.documents))
+    with _scene(plan, folder / "calm") as scene:
+        expected = _results(scene, scene.deployment.submit_batch(rows))
+    with _scene(plan, folder / "disturbed") as scene:
+        scene.provider.simulator.conditions = Conditions(latency=plan.latency)
+        batch_id = scene.deployment.submit_batch(rows)
+        blows = [_strike(scene, blow) for blow in BLOWS]
+        results = _results(scene, batch_id)
+    lost = [flight for flights in scene.provider.flights.values() for flight in sorted(flights)[:-1]]
+    return Report(
+        blows,
+        results=len(results),
+        differing=sum(got != wanted for got, wanted in zip(results, expected, strict=True)),
+        calls=scene.provider.simulator.counts.calls,
+        sent_twice=len(lost),
+        sent_twice_for_nothing=sum(not _was_hit(*flight, blows) for flight in lost),
+    )
+
+
+@contextmanager
+def _scene(plan: Plan, folder: Path) -> Iterator[_Scene]:
+    with Redis() as redis, Postgres() as postgres, closing(_Provider()) as provider:
+        provider.start()
+        database_url = postgres.new_database()
+        settings = {
+            "JUDGEFIX_DATABASE_URL": database_url,
+            "JUDGEFIX_REDIS_URL": redis.url,
+            "JUDGEFIX_MODEL": "simulated",
+            "OPENAI_BASE_URL": f"http://127.0.0.1:{provider.port}/v1",
+            "JUDGEFIX_CONCURRENCY": str(plan.concurrency),
+            "JUDGEFIX_LEASE_SECONDS": str(plan.lease),
+            # Shorter than the outage, so that the client gives up and the batch has to wait.
+            "JUDGEFIX_MODEL_PATIENCE": str(plan.outage / 4),
+        }
+        with (
+            Deployment(folder, settings) as deployment,
+            closing(Database(Settings(database_url=database_url))) as store,
+        ):
+            yield _Scene(plan, deployment, provider, store, redis, postgres)
+
+
+def _strike(scene: _Scene, blow: Callable[[_Scene], None]) -> Blow:
+    def progress(*statuses: Status) -> set[tuple[str, int]]:
+        calls = select(jobs.c.id, jobs.c.calls).where(jobs.c.status.in_(statuses))
+        return {(job.id, job.calls) for job in scene.store.read(lambda db: db.execute(calls).all())}
+
+    # More than one worker can hold, so that both are busy.
+    eventually(lambda: len(progress(Status.RUNNING)) > scene.plan.concurrency)
+    running = {job_id for job_id, _ in progress(Status.RUNNING)}
+    struck_at = time.monotonic()
+    blow(scene)
+    over_at = time.monotonic()
+    interrupted = {job for job in progress(Status.QUEUED, Status.RUNNING) if job[0] in running}
+    waiting = progress(Status.QUEUED) - interrupted
+    if not waiting:
+        raise RuntimeError("The batch ran out before the blows did. Give it more documents.")
+    eventually(
+        lambda: not interrupted & (now := progress(Status.QUEUED, Status.RUNNING)) and waiting - now, seconds=120
+    )
+    return Blow(blow.__name__.replace("_", " ").strip(), struck_at, over_at, time.monotonic() - over_at)
+
+
+def _results(scene: _Scene, batch_id: str) -> list[dict[str, Any]]:
+    scene.provider.simulator.conditions = Conditions()
+    scene.deployment.wait_for_batch(batch_id)
+    return list(scene.deployment.results(batch_id))
+
+
+def _was_hit(sent: float, answered: float, blows: list[Blow]) -> bool:
+    return any(sent <= blow.over_at and blow.struck_at <= answered + ON_ITS_WAY for blow in blows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--documents", type=int, default=Plan.documents)
+    plan = Plan(documents=parser.parse_args().documents)
+    with tempfile.TemporaryDirectory() as folder:
+        report = run(plan, Path(folder))
+    for blow in report.blows:
+        print(
+            f"{blow.name:<24} lasted {blow.over_at - blow.struck_at:4.1f} s; work went on {blow.recovery:4.1f} s later"
+        )
+    print(
+        f"{report.results} results for {plan.documents} documents; {report.differing} differ from the undisturbed run"
+    )
+    print(f"{report.sent_twice} of {report.calls} calls were sent twice")
+    print(f"{report.sent_twice_for_nothing} of those were not in flight during a blow")
+    slow = any(blow.recovery > 30 for blow in report.blows)
+    sys.exit(slow or report.differing > 0 or report.sent_twice_for_nothing > 0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,92 @@
+import os
+import stat
+import subprocess
+import sys
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+
+from benchmarks.servers import free_port
+from workers.jobs.records import Unavailable
+from workers.jobs.settings import Settings, read_settings
+from workers.jobs.store.database import MIGRATIONS, VERSION_TABLE, Database
+from workers.jobs.store.schema import REVISION, metadata
+from workers.models.endpoints import Misconfigured
+
+OPEN_ON_CUE = """
+import alembic.command
+from workers.jobs.settings import Settings
+from workers.jobs.store.database import Database
+print(flush=True)
+input()
+Database(Settings())
+"""
+
+
+def test_the_migrations_make_the_schema(store):
+    options = {"version_table": VERSION_TABLE}
+    differences = Database(Settings()).read(
+        lambda db: compare_metadata(MigrationContext.configure(db, opts=options), metadata)
+    )
+    assert differences == []
+    config = Config()
+    config.set_main_option("script_location", MIGRATIONS)
+    assert ScriptDirectory.from_config(config).get_heads() == [REVISION]
+
+
+def test_several_processes_may_start_at_once(store):
+    command = [sys.executable, "-c", OPEN_ON_CUE]
+    processes = [subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) for _ in range(4)]
+    for process in processes:
+        process.stdout.readline()
+    for process in processes:
+        os.write(process.stdin.fileno(), b"\n")
+    for process in processes:
+        process.communicate()
+    assert [process.returncode for process in processes] == [0] * 4
+
+
+def test_a_store_from_a_later_version_is_left_alone(store):
+    Database(Settings()).write(lambda db: db.exec_driver_sql(f"UPDATE {VERSION_TABLE} SET version_num = '999'"))
+    with pytest.raises(Unavailable, match="Upgrade judgefix"):
+        Database(Settings())
+
+
+def test_only_its_user_can_read_the_embedded_store(home):
+    database = Database(Settings())
+    assert {stat.S_IMODE(path.stat().st_mode) for path in home.iterdir()} == {0o600}
+    database.close()
+
+
+def test_a_damaged_file_or_a_home_that_is_no_folder_is_named(home):
+    (home / "store.db").write_text("This is not a database, but it is long enough to be taken for one. " * 9)
+    with pytest.raises(Unavailable, match=r"store\.db cannot be used: file is not a database"):
+        Database(Settings())
+    with pytest.raises(Unavailable, match="JUDGEFIX_HOME"):
+        Database(Settings(home=home / "store.db"))
+
+
+def test_no_password_is_shown_when_postgresql_is_away():
+    with pytest.raises(Unavailable, match="cannot be used") as raised:
+        Database(Settings(database_url=f"postgres://ada:hunter2@127.0.0.1:{free_port()}/jobs?password=hunter2"))
+    assert "hunter2" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("JUDGEFIX_DATABASE_URL", "mysql://ada:hunter2@127.0.0.1/jobs"),
+        ("JUDGEFIX_DATABASE_URL", "hunter2"),
+        ("JUDGEFIX_DATABASE_URL", "sqlite://"),
+        ("JUDGEFIX_REDIS_URL", "hunter2@127.0.0.1"),
+        ("JUDGEFIX_CONCURRENCY", "0"),
+    ],
+)
+def test_a_bad_setting_is_named_and_not_shown(monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(Misconfigured, match=name) as raised:
+        Database(read_settings())
+    assert "hunter2" not in str(raised.value)

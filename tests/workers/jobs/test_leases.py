@@ -1,0 +1,122 @@
+"""The store alone, with the test in the place of the workers."""
+
+from contextlib import closing
+
+import pytest
+
+from tests.workers.jobs.work import ADA, DOCUMENT, POLICIES, result_of
+from workers.jobs.facade import open_jobs
+from workers.jobs.job import MOST_CRASHES
+from workers.jobs.settings import Settings
+from workers.jobs.setups import Setups
+from workers.jobs.store import leases, repairs, tickets
+from workers.jobs.store.database import Database
+from workers.jobs.store.leases import LeaseLost
+from workers.models.calls import Answer, Role
+from workers.models.ledger import Answered
+from workers.repair.policy import Policy
+from workers.repair.result import Outcome, Result
+
+ANSWER = Answered("key", Role.JUDGE, "judge", 0, {}, Answer("{}"))
+RESULT = Result(Outcome.RELEASED, None, "", DOCUMENT)
+LAPSED = -1
+
+
+@pytest.fixture
+def database(store):
+    with closing(Database(Settings())) as database:
+        yield database
+
+
+def add(database, query="", policies=POLICIES):
+    setup = Setups(policies, None).named(next(iter(policies)))
+    return database.write(repairs.add, ADA, setup.stored, setup.job(DOCUMENT, query), None, None)
+
+
+def claim(database, seconds=60):
+    return database.write(leases.claim, database.read(tickets.due, 10, None), "elsewhere:1:a", seconds)
+
+
+def crash(database, times):
+    for _ in range(times):
+        claim(database, LAPSED)
+        database.write(leases.expire)
+
+
+def test_a_ticket_that_comes_twice_gives_one_lease(database):
+    add(database)
+    due = database.read(tickets.due, 10, None)
+    assert len(database.write(leases.claim, due * 2, "elsewhere:1:a", 60)) == 1
+    assert database.write(leases.expire) == []
+    assert claim(database) == []
+
+
+def test_a_worker_that_lost_its_lease_can_write_nothing(database):
+    repair = add(database)
+    [old] = claim(database, LAPSED)
+    assert database.write(leases.expire) == [repair.id]
+    [new] = claim(database)
+    for write in (
+        lambda db: leases.append(db, old, 0, [ANSWER]),
+        lambda db: leases.finish(db, old, RESULT, reusable=True),
+        lambda db: leases.pause(db, old, "No."),
+        lambda db: leases.set_back(db, old, "No.", 1),
+    ):
+        with pytest.raises(LeaseLost):
+            database.write(write)
+    database.write(leases.release, [old])
+    assert database.write(leases.renew, [old, new], 60) == {new.token}
+    assert database.read(leases.ledger, repair.id) == []
+
+
+def test_a_renewed_lease_does_not_expire(database):
+    add(database)
+    database.write(leases.renew, claim(database, LAPSED), 60)
+    assert database.write(leases.expire) == []
+
+
+def test_a_write_that_is_sent_again_counts_once(database):
+    repair = add(database)
+    [lease] = claim(database)
+    for _ in range(2):
+        database.write(leases.append, lease, 0, [ANSWER])
+    assert database.read(leases.ledger, repair.id) == [ANSWER]
+    assert database.write(repairs.cancel, ADA, repair.id).result["usage"]["calls"] == 1
+
+
+def test_jobs_that_died_together_are_tried_apart_and_an_answer_clears_one(database):
+    add(database, "one")
+    add(database, "two")
+    crash(database, tickets.SUSPECT_AFTER)
+    [first] = claim(database)
+    assert claim(database) == []
+    database.write(leases.append, first, 0, [ANSWER])
+    assert len(claim(database)) == 1
+
+
+def test_a_job_that_keeps_killing_its_worker_fails_and_can_be_retried(database):
+    guilty, innocent = add(database, "guilty"), add(database, "innocent")
+    crash(database, MOST_CRASHES)
+    with open_jobs(POLICIES) as jobs:
+        result = result_of(jobs, guilty)
+        assert (result["outcome"], result["cause"], result["document"]) == ("failed", "worker_died", DOCUMENT)
+        assert result_of(jobs, innocent)["outcome"] == "rules_passed"
+        assert result_of(jobs, jobs.retry(ADA, guilty.id))["outcome"] == "rules_passed"
+
+
+def test_a_job_runs_under_the_policy_that_it_was_accepted_under(database):
+    waiving = add(database, policies={"default": Policy().with_waivers([{"rule": "unknown-field"}])})
+    unknown = add(database, policies={"strict": Policy()})
+    with open_jobs(POLICIES) as jobs:
+        assert result_of(jobs, waiving)["waivers"][0]["rule"] == "unknown-field"
+        assert "no policy named 'strict'" in result_of(jobs, unknown)["message"]
+
+
+def test_a_result_from_other_models_is_not_given_again(database, monkeypatch):
+    with monkeypatch.context() as with_a_model:
+        with_a_model.setenv("JUDGEFIX_MODEL", "never-called")
+        first = add(database)
+    with open_jobs(POLICIES) as jobs:
+        assert result_of(jobs, first)["outcome"] == "rules_passed"
+    monkeypatch.setenv("JUDGEFIX_MODEL", "never-called")
+    assert add(database).id != first.id
