@@ -1,0 +1,77 @@
+"""Who is asking: API keys, the pages' session cookie, and requests that another site made the browser send."""
+
+import hashlib
+import hmac
+import ipaddress
+import time
+from collections.abc import Collection
+from http import HTTPStatus
+from urllib.parse import urlsplit
+
+from starlette.requests import Request
+
+from service.api.problems import Refusal
+
+SESSION_COOKIE = "judgefix_session"
+SESSION_SECONDS = 12 * 3600
+_READING = {"GET", "HEAD", "OPTIONS"}
+
+
+def is_loopback(host: str) -> bool:
+    """Whether a host can only mean this machine. No name is looked up, since DNS can be made to say anything."""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def refuse_other_hosts(request: Request) -> None:
+    """Stops DNS rebinding, where a site points its own name at loopback and so counts as the same origin."""
+    try:
+        host = urlsplit("//" + request.headers.get("host", "localhost")).hostname
+    except ValueError:
+        host = None
+    if not (host and is_loopback(host)):
+        raise Refusal(
+            HTTPStatus.FORBIDDEN,
+            "With no API keys, this server answers only to localhost and loopback addresses. "
+            "Set JUDGEFIX_API_KEYS to reach it by another name.",
+        )
+
+
+def refuse_other_sites(request: Request) -> None:
+    """Browsers say where a request comes from, in headers that a page cannot set. Other clients send neither."""
+    if request.method in _READING:
+        return
+    if (site := request.headers.get("sec-fetch-site")) is not None:
+        ours = site in {"same-origin", "none"}
+    elif (origin := request.headers.get("origin")) is not None:
+        ours = origin.partition("://")[2] == request.headers.get("host")
+    else:
+        ours = True
+    if not ours:
+        raise Refusal(HTTPStatus.FORBIDDEN, "A page on another site may not start or change work on this server.")
+
+
+def known_key(offered: str, keys: Collection[str]) -> str | None:
+    return next((key for key in keys if hmac.compare_digest(key.encode(), offered.encode())), None)
+
+
+def owner_of(key: str) -> str:
+    """The name that a key's jobs are stored under, so that the store holds no key."""
+    return hashlib.sha256(f"judgefix owner {key}".encode()).hexdigest()[:32]
+
+
+def new_session(key: str) -> str:
+    """A cookie that stands for the key for some hours. The key itself would be sent to every port of this host."""
+    return _session(key, str(int(time.time()) + SESSION_SECONDS))
+
+
+def key_of_session(session: str, keys: Collection[str]) -> str | None:
+    ends = session.partition(".")[0]
+    signer = next((key for key in keys if hmac.compare_digest(_session(key, ends).encode(), session.encode())), None)
+    return signer if signer and int(ends) > time.time() else None
+
+
+def _session(key: str, ends: str) -> str:
+    return f"{ends}.{hmac.new(key.encode(), f'judgefix session {ends}'.encode(), 'sha256').hexdigest()}"

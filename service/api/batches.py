@@ -1,0 +1,130 @@
+"""Many documents: JSON Lines in, and the same rows out again with their results."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from http import HTTPStatus
+from itertools import chain
+from typing import IO, Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import StreamingResponse
+
+from domains.rows import BadRow, ColumnMap, Row, column_map, lines_of, read_rows, with_result
+from service.api.bodies import query_text, spooled
+from service.api.context import Owner, Serving
+from service.api.description import JSON_LINES, TAKES_JSON_LINES, answers_with
+from service.api.problems import NEEDS_STORE, NOT_FOUND, TOO_LARGE, Refusal, documented
+from service.api.schemas import DEFAULT_POLICY, BatchProgress, IdempotencyKey
+from service.api.waiting import Wait, wait_until
+from workers.jobs.records import Batch, BatchRow, BatchStatus, Json, Listed
+
+router = APIRouter(prefix="/v1/batches", tags=["Batches"])
+_OF_ONE = NEEDS_STORE | NOT_FOUND
+_CHUNK_BYTES = 256_000
+
+Start = Annotated[int, Query(ge=0, le=1_000_000_000, description="How many rows to skip.")]
+MaxCost = Annotated[
+    float | None, Query(ge=0, allow_inf_nan=False, description="Pause once the batch has cost this much.")
+]
+Pair = Annotated[str, Query(pattern=r"^(id|document|query)=.+")]
+
+
+@router.post(
+    "",
+    status_code=HTTPStatus.ACCEPTED,
+    responses=NEEDS_STORE | TOO_LARGE | documented(conflict="The Idempotency-Key came with another body."),
+    openapi_extra=TAKES_JSON_LINES,
+)
+async def start_batch(
+    request: Request,
+    response: Response,
+    service: Serving,
+    owner: Owner,
+    pairs: Annotated[tuple[Pair, ...], Query(alias="map", description="Names a column: `document=COLUMN`.")] = (),
+    query: Annotated[str, Query(description="For the rows that have none.")] = "",
+    policy: Annotated[str, Query(description="A name that the server was started with.")] = DEFAULT_POLICY,
+    max_cost: MaxCost = None,
+    idempotency_key: IdempotencyKey = None,
+) -> BatchProgress:
+    """Store all the rows, or none, and start their repairs. A bad row gets an error of its own, and stops nothing."""
+    service.policy(policy)
+    names, query = column_map(pairs), query_text(query)
+    async with spooled(request) as file:
+        batch = await run_in_threadpool(
+            lambda: service.jobs.submit_batch(
+                owner, rows_in(file, names, query), policy=policy, max_cost=max_cost, idempotency_key=idempotency_key
+            )
+        )
+    response.headers["Location"] = f"/v1/batches/{batch.id}"
+    return _view(batch)
+
+
+@router.get("/{batch_id}", responses=_OF_ONE)
+async def get_batch(batch_id: str, request: Request, service: Serving, owner: Owner, wait: Wait = 0) -> BatchProgress:
+    """The status, and counts by outcome and cause. `wait` also ends when the batch is `paused`."""
+    settled = (BatchStatus.DONE, BatchStatus.PAUSED)
+    await wait_until(lambda: service.jobs.batch_status(owner, batch_id) in settled, wait, service, request)
+    return _view(await run_in_threadpool(service.jobs.batch, owner, batch_id))
+
+
+@router.get("/{batch_id}/results", response_class=Response, responses=_OF_ONE | answers_with(JSON_LINES))
+def get_results(batch_id: str, service: Serving, owner: Owner, start: Start = 0) -> Response:
+    """Each row that was sent, in order, with one more column, `judgefix`: its `status`, and result or `error`."""
+    # Once the stream has begun, it is too late to say that there is no such batch.
+    service.jobs.batch_status(owner, batch_id)
+    lines = (with_result(row.columns, _result(row)) for row in service.jobs.rows(owner, batch_id, start))
+    return StreamingResponse(_in_chunks(lines), media_type=JSON_LINES)
+
+
+@router.get("/{batch_id}/rows", responses=_OF_ONE)
+def list_rows(
+    batch_id: str, service: Serving, owner: Owner, start: Start = 0, limit: Annotated[int, Query(ge=1, le=1000)] = 100
+) -> list[Listed]:
+    """The rows without their documents. A row's `id` stands wherever that of a repair does."""
+    return service.jobs.listed_rows(owner, batch_id, start, limit)
+
+
+@router.post("/{batch_id}/cancel", responses=_OF_ONE)
+def cancel_batch(batch_id: str, service: Serving, owner: Owner) -> BatchProgress:
+    """Cancel the rows that have no result yet."""
+    return _view(service.jobs.cancel_batch(owner, batch_id))
+
+
+@router.post("/{batch_id}/retry", status_code=HTTPStatus.ACCEPTED, responses=_OF_ONE)
+def retry_batch(batch_id: str, service: Serving, owner: Owner, max_cost: MaxCost = None) -> BatchProgress:
+    """End a pause, and go on with the rows that `failed` or were `cancelled`."""
+    return _view(service.jobs.retry_batch(owner, batch_id, max_cost))
+
+
+@router.delete("/{batch_id}", status_code=HTTPStatus.NO_CONTENT, responses=_OF_ONE)
+def delete_batch(batch_id: str, service: Serving, owner: Owner) -> None:
+    """Forget the batch and its rows."""
+    service.jobs.delete_batch(owner, batch_id)
+
+
+def rows_in(file: IO[bytes], names: ColumnMap, query: str) -> Iterator[Row | BadRow]:
+    rows = read_rows(lines_of(file), names, query)
+    if (first := next(rows, None)) is None:
+        raise Refusal(HTTPStatus.UNPROCESSABLE_ENTITY, "The dataset is empty. It needs one JSON object on each line.")
+    return chain([first], rows)
+
+
+def _result(row: BatchRow) -> Json:
+    known = {"id": row.id, "status": row.status, "source": row.source}
+    return {**known, **(row.result or {})} if row.error is None else {**known, "error": row.error}
+
+
+def _in_chunks(lines: Iterable[bytes]) -> Iterator[bytes]:
+    """Each item of a stream crosses from a thread to the event loop, which costs more than making a line."""
+    chunk = bytearray()
+    for line in lines:
+        chunk += line
+        if len(chunk) >= _CHUNK_BYTES:
+            yield bytes(chunk)
+            chunk.clear()
+    yield bytes(chunk)
+
+
+def _view(batch: Batch) -> BatchProgress:
+    return BatchProgress.model_validate(asdict(batch))

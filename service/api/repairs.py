@@ -1,0 +1,145 @@
+"""One document: checked at once, or repaired as a job."""
+
+from collections.abc import Sequence
+from http import HTTPStatus
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from domains.checking import check
+from domains.document import Format
+from domains.house import DEFAULT_HOUSE, House
+from domains.rows import document_text
+from service.api.bodies import query_text, read_json
+from service.api.context import Owner, Serving
+from service.api.description import JSON_LINES, answers_with, takes_json
+from service.api.problems import NEEDS_KEY, NEEDS_STORE, NOT_FOUND, NOT_JSON, TOO_LARGE, Refusal, documented
+from service.api.schemas import Check, CheckRequest, Done, IdempotencyKey, Pending, RepairRequest
+from service.api.waiting import Wait, wait_until
+from workers.jobs.records import Repair, Status, Submission
+from workers.models.ledger import to_line
+from workers.repair.events import Event, Started, events_of
+from workers.repair.policy import Policy
+from workers.repair.result import Outcome
+
+router = APIRouter(prefix="/v1", tags=["Repairs"])
+_OF_ONE = NEEDS_STORE | NOT_FOUND
+_FIT_TO_BUILD = (Outcome.RELEASED, Outcome.RULES_PASSED)
+
+
+@router.post(
+    "/repairs",
+    status_code=HTTPStatus.ACCEPTED,
+    responses=NEEDS_STORE | NOT_JSON | TOO_LARGE | documented(conflict="The Idempotency-Key came with another body."),
+    openapi_extra=takes_json(RepairRequest),
+)
+async def start_repair(
+    request: Request, response: Response, service: Serving, owner: Owner, idempotency_key: IdempotencyKey = None
+) -> Pending | Done:
+    """Store a document and start its repair. `Location` says where the result will be."""
+    body = await read_json(request, RepairRequest)
+    service.policy(body.policy)
+
+    def submit() -> Repair:
+        waivers = [waiver.model_dump() for waiver in body.waivers]
+        submission = Submission(
+            document_text(body.document), query_text(body.query), body.policy, waivers, body.metadata
+        )
+        return service.jobs.submit(owner, submission, idempotency_key)
+
+    repair = await run_in_threadpool(submit)
+    response.headers["Location"] = f"/v1/repairs/{repair.id}"
+    return _view(repair)
+
+
+@router.get("/repairs/{repair_id}", responses=_OF_ONE)
+async def get_repair(
+    repair_id: str, request: Request, service: Serving, owner: Owner, wait: Wait = 0
+) -> Pending | Done:
+    """The status and, once that is `done`, the result."""
+    await wait_until(lambda: service.jobs.status(owner, repair_id) is Status.DONE, wait, service, request)
+    return _view(await run_in_threadpool(service.jobs.repair, owner, repair_id))
+
+
+@router.get("/repairs/{repair_id}/ledger", response_class=Response, responses=_OF_ONE | answers_with(JSON_LINES))
+def get_ledger(repair_id: str, service: Serving, owner: Owner) -> Response:
+    """Every answer and decision so far, as JSON Lines that `judgefix replay` reads."""
+    lines = (f"{to_line(entry)}\n" for entry in service.jobs.ledger(owner, repair_id))
+    return Response("".join(lines), media_type=JSON_LINES)
+
+
+@router.get(
+    "/repairs/{repair_id}/hostplan",
+    response_model=dict[str, Any],
+    responses=_OF_ONE | documented(conflict="There is no result yet, or none that is fit to build."),
+)
+async def get_hostplan(
+    repair_id: str,
+    service: Serving,
+    owner: Owner,
+    force: Annotated[bool, Query(description="Give the plan whatever the outcome.")] = False,
+) -> Response:
+    """The result as a plan for a builder, if it was `released` or has `rules_passed`."""
+    result = (await run_in_threadpool(service.jobs.repair, owner, repair_id)).result
+    if result is None:
+        raise Refusal(HTTPStatus.CONFLICT, "The repair is not done yet. Wait for it with ?wait=SECONDS on its own URL.")
+    if result["outcome"] not in _FIT_TO_BUILD and not force:
+        detail = f"The outcome is {result['outcome']}, so the design may not build. Add ?force=true to get it even so."
+        raise Refusal(HTTPStatus.CONFLICT, detail)
+
+    def plan() -> str:
+        from domains.converting import convert
+
+        house = house_of(events_of(service.jobs.ledger(owner, repair_id)))
+        return convert(check(result["document"], house=house), Format.HOSTPLAN)
+
+    return Response(await service.compute(plan), media_type="application/json")
+
+
+@router.post("/repairs/{repair_id}/cancel", responses=_OF_ONE | documented(conflict="It is already done."))
+def cancel_repair(repair_id: str, service: Serving, owner: Owner) -> Pending | Done:
+    """Stop after the calls in flight. The outcome will be `cancelled`."""
+    return _view(service.jobs.cancel(owner, repair_id))
+
+
+@router.post(
+    "/repairs/{repair_id}/retry",
+    status_code=HTTPStatus.ACCEPTED,
+    responses=_OF_ONE | documented(conflict="It neither failed nor was cancelled."),
+)
+def retry_repair(repair_id: str, service: Serving, owner: Owner) -> Pending | Done:
+    """Go on with a repair that `failed` or was `cancelled`. No recorded answer is paid for again."""
+    return _view(service.jobs.retry(owner, repair_id))
+
+
+@router.delete("/repairs/{repair_id}", status_code=HTTPStatus.NO_CONTENT, responses=_OF_ONE)
+def delete_repair(repair_id: str, service: Serving, owner: Owner) -> None:
+    """Forget the repair, with its document, result and ledger unless another of this key's repairs shares them."""
+    service.jobs.delete(owner, repair_id)
+
+
+@router.post("/checks", responses=NEEDS_KEY | NOT_JSON | TOO_LARGE, openapi_extra=takes_json(CheckRequest))
+async def check_document(request: Request, service: Serving, _: Owner) -> Check:
+    """Run the rules, and answer at once. No model is asked, and nothing is stored."""
+    body = await read_json(request, CheckRequest)
+
+    def run() -> Check:
+        policy = service.policy(body.policy).with_waivers([waiver.model_dump() for waiver in body.waivers])
+        checked = check(document_text(body.document), query_text(body.query), policy.house)
+        return Check.model_validate(checked.as_json())
+
+    return await service.compute(run)
+
+
+def house_of(events: Sequence[Event]) -> House:
+    """The words and waivers that a repair ran with, whatever the server's policies have become since."""
+    started = next((event for event in events if isinstance(event, Started)), None)
+    return Policy.model_validate(started.policy).house if started else DEFAULT_HOUSE
+
+
+def _view(repair: Repair) -> Pending | Done:
+    known = {"id": repair.id, "status": repair.status, "created_at": repair.created_at, "metadata": repair.metadata}
+    if repair.result is None:
+        return Pending.model_validate(known)
+    return Done.model_validate({**known, "source": repair.id, **repair.result})

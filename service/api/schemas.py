@@ -1,0 +1,126 @@
+"""The bodies of requests and answers. The OpenAPI description is made from these."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from fastapi import Header
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidatorFunctionWrapHandler, field_validator
+
+from domains.findings import Domain, Severity
+from workers.jobs.records import BatchStatus, Status
+from workers.models.calls import Usage
+from workers.repair.policy import WaiverPolicy
+from workers.repair.result import Cause, Outcome, Receipt
+
+DEFAULT_POLICY = "default"
+_LEFT_OUT_IF_NONE = Field(exclude_if=lambda value: value is None)
+
+IdempotencyKey = Annotated[
+    str | None,
+    Header(max_length=255, description="The same key and body get the same id again, so that sending twice is safe."),
+]
+
+
+class CheckRequest(BaseModel):
+    """A design. Other members are refused: a request cannot name an endpoint, a file or a key."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    document: str | dict[str, Any] = Field(description="A SpecDoc or a HostPlan as text, or a HostPlan object.")
+    query: str | None = Field(default=None, description="The user's original request.")
+    policy: str = Field(default=DEFAULT_POLICY, description="The name of a policy that the server was started with.")
+    waivers: list[WaiverPolicy] = Field(default=[], max_length=1000, description="Added to the policy's own.")
+
+    @field_validator("document", mode="wrap")
+    @classmethod
+    def _say_one_thing(cls, value: object, validate: ValidatorFunctionWrapHandler) -> object:
+        try:
+            return validate(value)
+        except ValidationError:
+            raise ValueError("Input should be text, or a HostPlan object") from None
+
+
+class RepairRequest(CheckRequest):
+    """A design to repair. Other members are refused: a request cannot name an endpoint, a file or a key."""
+
+    metadata: dict[str, Any] | None = Field(default=None, description="Echoed, and never read.")
+
+
+class _Open(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+
+class Place(_Open):
+    """Lines in a SpecDoc, from 1, or a pointer in a HostPlan."""
+
+    line: Annotated[int | None, _LEFT_OUT_IF_NONE] = None
+    end_line: Annotated[int | None, _LEFT_OUT_IF_NONE] = None
+    pointer: Annotated[str | None, _LEFT_OUT_IF_NONE] = None
+
+
+class Finding(Place):
+    """What a rule or a Judge says of one object."""
+
+    rule: str
+    domain: Domain
+    severity: Severity
+    object: str
+    message: str
+
+
+class Check(_Open):
+    """What the rules find."""
+
+    findings: list[Finding]
+    unread: list[Place] = Field(description="What the rules could not read, and so did not check.")
+    waived: list[Finding]
+    coverage: dict[str, Any] | None = Field(description="How much was read.")
+
+
+class _Submitted(BaseModel):
+    id: str
+    created_at: datetime
+    metadata: dict[str, Any] | None
+
+
+class Pending(_Submitted):
+    """A repair with no result yet."""
+
+    status: Literal[Status.QUEUED, Status.RUNNING]
+
+
+class Done(Check, _Submitted):
+    """A repair with its result. Findings and unread places are in the returned document."""
+
+    status: Literal[Status.DONE]
+    source: str
+    outcome: Outcome
+    cause: Cause | None
+    message: str
+    document: str = Field(description="The best verified version, always as text.")
+    diff: str = Field(description="A unified diff from the document that was sent.")
+    receipts: list[Receipt]
+    waivers: list[WaiverPolicy] = Field(description="All that were in force.")
+    usage: Usage
+
+
+class BatchProgress(BaseModel):
+    """How far a batch has come."""
+
+    id: str
+    status: BatchStatus
+    total: int
+    done: int = Field(description="The rows that have a result, and the bad ones.")
+    bad: int = Field(description="The rows that could not be read.")
+    outcomes: dict[str, int]
+    causes: dict[str, dict[str, int]] = Field(description="Counts by outcome, then by cause.")
+    usage: Usage = Field(description="What this batch paid for.")
+    max_cost: float | None
+    message: str | None = Field(description="Why it is paused, or what it is waiting for.")
+    created_at: datetime
+
+
+class Health(BaseModel):
+    """All is well."""
+
+    status: Literal["ok"] = "ok"

@@ -1,0 +1,1 @@
+"""What a browser shows: rendered on the server, with nothing loaded from elsewhere."""

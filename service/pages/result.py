@@ -1,0 +1,64 @@
+"""What the result page shows beside the result itself: the two versions, and the trial build."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+
+from domains.checking import Checked, check
+from domains.document import Format, Unreadable, format_of, version
+from domains.house import House
+from domains.trial.preview import Preview, preview
+from service.api.repairs import house_of
+from service.pages.comparison import Place, Stretch, Version, line_number, side_by_side
+from service.pages.history import History
+from workers.jobs.records import Json, Repair
+from workers.repair.events import Event, Noted
+
+
+@dataclass(frozen=True)
+class Shown:
+    title: str
+    suffix: str
+    version: str
+    stretches: Sequence[Stretch]
+    findings: Sequence[tuple[int, Place]]
+    """Those that remain, each with its line."""
+    trial: Preview | None
+
+
+def result_of(repair: Repair, result: Json, events: Sequence[Event], history: History) -> Shown:
+    house, document = house_of(events), result["document"]
+    after = _checked(document, repair.query, house)
+    before = _checked(repair.document, repair.query, house) if result["diff"] else None
+    old = Version(repair.document, _mended(before, history.closed) if before else ())
+    new = Version(document, result["findings"], result["unread"])
+    return Shown(
+        title=after.outline.title if after else "",
+        suffix=".json" if format_of(document) is Format.HOSTPLAN else ".md",
+        version=version(document),
+        stretches=side_by_side(old, new, result["diff"]),
+        findings=[(line_number(document, finding), finding) for finding in new.findings],
+        trial=preview(after.design) if after and after.design.tables else None,
+    )
+
+
+def _checked(document: str, query: str, house: House) -> Checked | None:
+    try:
+        return check(document, query, house)
+    except Unreadable:
+        return None
+
+
+def _mended(before: Checked, closed: Iterable[Noted]) -> list[Place]:
+    """The ledger keeps findings without their places, so each is put where the first version has its object."""
+    outline = before.outline
+    objects = {
+        **{str(passage.subject): passage.location for passage in outline.passages},
+        **{f"requirement {requirement.id}": requirement.location for requirement in outline.requirements},
+        **{str(part.subject): part.item.location for part in before.design.written},
+    }
+    exact = {(finding.rule, str(finding.subject)): finding.location for finding in before.findings}
+    return [
+        asdict(finding) | location.as_json()
+        for finding in dict.fromkeys(closed)
+        if (location := exact.get((finding.rule, finding.object)) or objects.get(finding.object))
+    ]

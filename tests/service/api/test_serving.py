@@ -1,0 +1,96 @@
+import http.client
+import json
+import select
+import signal
+
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from benchmarks.servers import Postgres, Redis, eventually
+from benchmarks.simulator.provider import Conditions
+from tests.service.cli.running import SOUND, judgefix, started
+from tests.service.servers import finished, problem, repaired, serving, submitted, text_of, using
+
+
+def waiting_for(client, location):
+    connection = http.client.HTTPConnection(client.base_url.host, client.base_url.port, timeout=60)
+    connection.request("GET", f"{location}?wait=200")
+    return connection
+
+
+def metrics_of(client):
+    families = text_string_to_metric_families(client.get("/metrics").text)
+    return {(sample.name, *sample.labels.values()): sample.value for family in families for sample in family.samples}
+
+
+def test_hundreds_of_waits_leave_the_server_free_and_end_when_a_worker_is_done(redis_url, home):
+    env = {"JUDGEFIX_REDIS_URL": redis_url, "JUDGEFIX_HOME": str(home)}
+    with serving(env=env) as server, server.client() as client:
+        location = submitted(client, text_of(SOUND))
+        waits = [waiting_for(client, location) for _ in range(200)]
+        assert client.get(location).json()["status"] == "queued"
+        assert client.post("/v1/checks", json={"document": text_of(SOUND)}).status_code == 200
+        assert select.select([wait.sock for wait in waits], [], [], 0)[0] == []
+
+        with started("worker", env=env) as worker:
+            try:
+                assert {json.load(wait.getresponse())["outcome"] for wait in waits} == {"rules_passed"}
+            finally:
+                worker.kill()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
+def test_a_stop_answers_those_who_wait_and_a_restart_pays_for_nothing_twice(provider, home, stop):
+    env = using(provider) | {"JUDGEFIX_HOME": str(home)}
+    provider.conditions = Conditions(latency=1.5)
+    before = provider.counts.calls, provider.counts.repeats
+    with serving(env=env) as server, server.client() as client:
+        location = submitted(client, text_of(SOUND), query=f"stopped by {stop.name}")
+        wait = waiting_for(client, location)
+        eventually(lambda: provider.counts.calls > before[0])
+        server.process.send_signal(stop)
+        assert json.load(wait.getresponse())["status"] != "done"
+        assert server.process.wait(30) == 0
+        assert server.log[-1]["event"] == "stopped"
+
+    provider.conditions = Conditions()
+    with serving(env=env) as server, server.client() as client:
+        assert finished(client, location)["outcome"] == "released"
+    assert provider.counts.repeats == before[1]
+
+
+def test_a_port_in_use_is_named(plain):
+    ran = judgefix("serve", "--port", plain.base_url.port)
+    assert ran.returncode == 2
+    assert f"port {plain.base_url.port}" in ran.err
+
+
+def test_metrics_count_requests_and_results(plain):
+    before = metrics_of(plain)
+    repaired(plain, text_of(SOUND), query="count me")
+    after = metrics_of(plain)
+    accepted = "judgefix_http_request_duration_seconds_count", "POST", "/v1/repairs", "202"
+    for sample in accepted, ("judgefix_results", "rules_passed"):
+        assert after[sample] == before.get(sample, 0) + 1
+
+
+def test_the_log_is_json_and_names_the_job(plain_server, plain):
+    job = repaired(plain, text_of(SOUND), query="log me")["id"]
+    request = eventually(lambda: next((line for line in plain_server.log if line.get("repair_id") == job), None))
+    assert (request["route"], request["status"], request["level"]) == ("/v1/repairs/{repair_id}", 200, "info")
+    assert any(line.get("job") == job for line in plain_server.log)
+
+
+def test_an_outage_makes_it_unready_but_not_unhealthy():
+    with Redis() as queue, Postgres() as store:
+        env = {"JUDGEFIX_REDIS_URL": queue.url, "JUDGEFIX_DATABASE_URL": store.new_database()}
+        with serving(env=env) as server, server.client() as client:
+            assert client.get("/readyz").status_code == 200
+            problem(client.get("/v1/repairs/%00"), 404)
+            queue.stop()
+            assert "queue" in problem(client.get("/readyz"), 503)
+            store.stop()
+            assert "store" in problem(client.get("/readyz"), 503)
+            problem(client.post("/v1/repairs", json={"document": text_of(SOUND)}), 503)
+            assert client.get("/healthz").status_code == 200
+            assert metrics_of(client)["judgefix_store_up",] == 0
