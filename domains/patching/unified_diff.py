@@ -123,8 +123,9 @@ def _edits(rows: Sequence[_Row], document: Lines) -> Iterator[_Edit]:
         # A line that is removed and added back alike keeps the document's spelling, not the model's.
         kept = {row.text: document.lines[row.position] for row in run if row.mark == "-"}
         added = [kept.get(row.text) or _indented(row.text, margins) for row in run if row.mark == "+"]
-        is_there = start == stop and added == document.lines[start : start + len(added)] and any(added)
-        if added != document.lines[start:stop] and not is_there:
+        if start == stop and run[-1] is rows[-1] and any(added) and added == document.lines[start : start + len(added)]:
+            raise Refusal(Reason.NO_CHANGE, "A hunk adds lines that are already there.", document.shown([start]))
+        if added != document.lines[start:stop]:
             yield _Edit(start, stop, tuple(added))
 
 

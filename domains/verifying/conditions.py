@@ -15,7 +15,7 @@ from domains.verifying.identity import account, uncovered_among
 from domains.verifying.outcomes import Breach, Condition, Passed, Question, Rejected
 from domains.verifying.purpose import purpose_breaches
 from domains.verifying.scope import changes_in_scope, is_in_scope, makes_readable
-from domains.verifying.targets import is_about_format, is_by_rule
+from domains.verifying.targets import hinders_reading, is_about_format, is_by_rule
 
 _DOCUMENT = Subject(Sort.DOCUMENT)
 _MARKUP = re.compile(r"""^(?:```|~~~)\w*|[\s\ufeff{}\[\],:"'“”‘’，：#`\\]|\*\*""", re.MULTILINE)
@@ -35,7 +35,7 @@ def verify(before: Checked, after: Checked, targets: Sequence[Finding], whole: b
     old, new = mend(before), mend(after)
     chosen = written if old is before and new is after else Diff(old.design, new.design)
     aims = _left_by_mends(targets, before, old)
-    reformats = any(map(is_about_format, aims))
+    reformats = any(map(hinders_reading, aims))
     readable = {change for change in chosen.changes if reformats and makes_readable(change, old.text)}
     uncovered = uncovered_among(findings.new_errors, before, written, set(chosen.changes) - readable)
 
@@ -90,14 +90,14 @@ def _unwanted(
         for change in _outermost(diff, readable):
             message = f"{_what(change)}. A format edit must leave the design as it was."
             yield Breach(Condition.BUSINESS_CHANGE, change.subject, message)
-        return
-    in_scope = changes_in_scope(diff, aims, whole) | readable
-    yield from purpose_breaches(diff, closed, in_scope)
-    yield from access_breaches(diff, aims, in_scope)
-    for change in _outermost(diff, in_scope):
-        if change.subject.sort is not Sort.GRANT:
-            message = f"{_what(change)}, but it is not a target, nor needed by one, nor a use of one."
-            yield Breach(Condition.OUT_OF_SCOPE, change.subject, message)
+    else:
+        in_scope = changes_in_scope(diff, aims, whole) | readable
+        yield from purpose_breaches(diff, closed, in_scope)
+        yield from access_breaches(diff, [aim for aim in aims if not is_about_format(aim)], in_scope)
+        for change in _outermost(diff, in_scope):
+            if change.subject.sort is not Sort.GRANT:
+                message = f"{_what(change)}, but it is not a target, nor needed by one, nor a use of one."
+                yield Breach(Condition.OUT_OF_SCOPE, change.subject, message)
     for rewording in diff.rewordings:
         if not is_in_scope(rewording, aims):
             message = f"The text of {rewording.subject} was changed. Outside a target's section, only add lines."
@@ -118,7 +118,7 @@ def _what(change: Change) -> str:
 
 
 def _questions(old: Checked, new: Checked, diff: Diff, aims: Sequence[Finding]) -> list[Question]:
-    if any(map(is_about_format, aims)):
+    if any(map(hinders_reading, aims)):
         # What could not be read has no typed form to compare with, but it has its words.
         asked = [] if _words(old.text) == _words(new.text) else [questions.about_text(old.text, new.text)]
     else:

@@ -78,7 +78,14 @@ class Diff:
     @cached_property
     def _members(self) -> list[list[_Pair]]:
         """For each table, dashboard, workflow and role: its own pair, then those of all that is in it."""
-        return [[(old, new), *_paired_members(_members(old), _members(new))] for old, new in self._owners]
+        # The binder has one name for `all tables`, whatever the language.
+        named = {id(grant.item): grant.subject for grant in (*self.before.grants, *self.after.grants)}
+
+        def members(owner: Part | None) -> list[Part]:
+            items = walk(owner.item.children, owner.subject) if owner else ()
+            return [Part(named.get(id(item), subject), item) for subject, item in items]
+
+        return [[(old, new), *_paired_members(members(old), members(new))] for old, new in self._owners]
 
     @cached_property
     def _sections(self) -> list[tuple[Section | None, Section | None]]:
@@ -110,7 +117,8 @@ class Diff:
     def _is_kept(self, old: Part, new: Part) -> bool:
         if old.name == new.name and (content(old.item) == content(new.item) or self._means_the_same(old, new)):
             return True
-        renames = self._new_names(list(self.graph_before.uses(old.subject)))
+        used = self.graph_before.uses(old.subject)
+        renames = self._new_names([*(each.owner for each in used), *used])
         name = renames.get(old.name, old.name) if old.subject.sort is Sort.GRANT else old.name
         return name == new.name and content(old.item, renames) == content(new.item)
 
@@ -127,10 +135,6 @@ def _meaning(design: Design, written: Part) -> object:
     definition = design.definitions.get(part) if isinstance(part, Field) else None
     notes = [note.text for note in part.item.values("note")]
     return part, definition, notes, sorted(entry.key or "" for entry in part.item.entries)
-
-
-def _members(owner: Part | None) -> list[Part]:
-    return [Part(subject, item) for subject, item in walk(owner.item.children, owner.subject)] if owner else []
 
 
 def _paired_members(old: Sequence[Part], new: Sequence[Part]) -> list[_Pair]:

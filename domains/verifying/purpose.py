@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from domains.design import Field, Step, View
+from domains.design import Field, Step
 from domains.findings import Finding, Sort, Subject
 from domains.items import Item
 from domains.verifying.content import names_in
@@ -20,7 +20,10 @@ def purpose_breaches(diff: Diff, closed: Sequence[Finding], in_scope: Collection
     """Only plain loss is rejected. Where something may have taken over the work, a question decides."""
     subjects = {diff.follow(target.subject) for target in closed}
     yield from _rewritten_duties(diff, subjects)
-    if any(change.old is None and change.subject.sort is not Sort.GRANT for change in in_scope):
+    # What a target lacked is added for that target's sake, and takes over from no other.
+    lacked = {target.cause for target in closed}
+    added = (change.subject for change in in_scope if change.old is None and change.subject.sort is not Sort.GRANT)
+    if any(lacked.isdisjoint((subject, subject.owner)) for subject in added):
         return
     reworked = {change.old.subject for change in in_scope if change.old and change.new}
     for change in diff.changes:
@@ -44,7 +47,8 @@ def _loss(change: Change, subject: Subject, diff: Diff) -> str | None:
     if isinstance(was, Field) and isinstance(now, Field) and old.type in ("formula", "lookup") and not now.is_computed:
         written = any(write.field.subject == now.subject for step in diff.after.steps for write in step.writes)
         return None if written else "it is no longer calculated, and nothing writes it"
-    if old.type != new.type or (isinstance(was, View) and was.type == "form"):
+    # A form has nothing to filter, and a step that names its record has nothing more to select.
+    if old.type != new.type or new.type == "form" or new.entry("record"):
         return None
     # What depends on the item in turn has to go, or the circle stays.
     circular = {used.path[-1] for used in diff.graph_before.uses(subject) if subject in diff.graph_before.needs([used])}

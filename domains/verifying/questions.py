@@ -24,7 +24,7 @@ def about_changes(diff: Diff) -> Iterator[Question]:
         owner = change.subject.owner
         grouped[owner if owner in restructured or owner in diff.added_or_removed else change.subject].append(change)
     earlier = {diff.follow(subject): part for subject, part in diff.before.parts.items()}
-    for subject, changes in grouped.items():
+    for subject, changes in sorted(grouped.items(), key=lambda group: list(Domain).index(group[0].domain)):
         if subject in restructured and subject not in diff.added_or_removed:
             old, new = _tree(earlier.get(subject)), _tree(diff.after.parts.get(subject))
         elif subject in diff.added_or_removed:

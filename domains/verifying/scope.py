@@ -4,17 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from domains.design import Field, Part
-from domains.findings import OWNERS, Finding, Sort, Subject
+from domains.findings import OWNERS, Domain, Finding, Sort, Subject
 from domains.verifying.content import content, names_in
 from domains.verifying.diff import Change, Diff
 from domains.verifying.prose import Rewording, Section
-from domains.verifying.targets import is_about_a_gap, is_about_format, is_by_rule
+from domains.verifying.targets import hinders_reading, is_about_a_gap, is_about_format, is_by_rule
 
 _Edges = defaultdict[Subject, set[Subject]]
 
 
 def changes_in_scope(diff: Diff, targets: Sequence[Finding], whole: bool) -> set[Change]:
     """Scope spreads from the targets, and on from each change that is in it: a new helper field has needs too."""
+    targets = [target for target in targets if not is_about_format(target)]
     uses, users = _edges(diff)
     waiting: defaultdict[Subject, list[Change]] = defaultdict(list)
     members: defaultdict[Subject, list[Subject]] = defaultdict(list)
@@ -54,7 +55,7 @@ def makes_readable(change: Change, text: str) -> bool:
 def _opened(target: Finding, diff: Diff, whole: bool) -> Iterator[Subject]:
     """The tables, dashboards, workflows and roles in which anything may change."""
     subject = target.subject
-    if subject.sort is Sort.PASSAGE and not is_about_format(target):
+    if subject.sort is Sort.PASSAGE:
         yield from (each.owner for each in diff.before.outline.passages if each.subject == subject and each.owner)
     # Steps only work together, so to mend one may be to restructure them all.
     elif subject.sort in (*OWNERS.values(), Sort.STEP) or (whole and subject.sort is not Sort.CHART):
@@ -62,20 +63,24 @@ def _opened(target: Finding, diff: Diff, whole: bool) -> Iterator[Subject]:
 
 
 def _invited(diff: Diff, targets: Sequence[Finding]) -> Iterator[Change]:
-    """A model's finding has no known cause. What it finds missing may be added anywhere in its domain."""
+    """A model's finding has no known cause. What it finds missing may be added anywhere in its domain.
+
+    A requirement that nothing serves may take additions in every domain but permissions.
+    """
     may_add = {target.domain for target in targets if not is_by_rule(target)}
     may_alter = {target.domain for target in targets if is_about_a_gap(target)}
+    if may_alter:
+        may_add |= set(Domain) - {Domain.PERMISSIONS}
     # Unread text has no place in the graph. What it needs is what it names.
     prose = "\n".join(
         passage.text
         for target in targets
-        if not is_about_format(target)
         for design, subject in ((diff.before, target.subject), (diff.after, diff.follow(target.subject)))
         for passage in design.unread
         if subject in (passage.subject, passage.owner)
     )
     for change in diff.changes:
-        domains = may_alter if change.old else may_add | may_alter
+        domains = may_alter if change.old else may_add
         if change.new and (change.subject.domain in domains or change.new.name in prose):
             yield change
 
@@ -145,7 +150,7 @@ def _reach(start: Subject, edges: dict[Subject, set[Subject]]) -> Iterator[Subje
 
 def _is_under(section: Section | None, target: Finding) -> bool:
     if section is None or is_about_format(target):
-        return True
+        return hinders_reading(target)
     subject = target.subject
     if is_about_a_gap(target):
         return section.domain is target.domain or (section.domain is None and section.unread)

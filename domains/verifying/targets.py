@@ -10,9 +10,12 @@ def is_by_rule(target: Finding) -> bool:
 
 
 def is_about_format(target: Finding) -> bool:
-    return (
-        is_by_rule(target) and target.domain is Domain.FORMAT and target.subject.sort in (Sort.DOCUMENT, Sort.PASSAGE)
-    )
+    return is_by_rule(target) and target.domain is Domain.FORMAT
+
+
+def hinders_reading(target: Finding) -> bool:
+    """Whether its mend may bring text to light. The other format findings are about a plan's order of building."""
+    return is_about_format(target) and target.subject.sort is Sort.DOCUMENT
 
 
 def is_about_a_gap(target: Finding) -> bool:

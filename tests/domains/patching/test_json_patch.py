@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from domains.patching import Landed, Reason, land
 
-PLAN = Path("datasets/examples/loans.json").read_text(encoding="utf-8")
+PLAN = (Path(__file__).parents[3] / "datasets/examples/loans.json").read_text(encoding="utf-8")
 FIELDS = "/tasks/1/fields"
 RENAME = json.dumps({"op": "replace", "path": f"{FIELDS}/4/name", "value": "已还"})
 AFTER = PLAN.replace('"name": "Returned"', '"name": "已还"')

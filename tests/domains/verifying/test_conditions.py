@@ -1,0 +1,253 @@
+from pathlib import Path
+
+import pytest
+
+from domains.checking import check
+from domains.findings import Domain, Finding, Severity, Sort, Subject
+from domains.source import Lines
+from domains.verifying import Ask, Condition, Passed, Rejected, carry, verify
+
+CLAIMS = (Path(__file__).parents[3] / "datasets/examples/expenses.md").read_text(encoding="utf-8")
+LOANS = (Path(__file__).parents[3] / "datasets/examples/loans.json").read_text(encoding="utf-8")
+
+BAD_CHART = ("SUM([Amount])", "SUM([Total])")
+BAD_FORMULA = ("[Budget] - [Spent]", "[Budget] - [Costs]")
+BAD_RECIPIENT = ("{Each claim}.[Approver]", "{Each claim}.[Manager]")
+BAD_GRANT = ("[Budget] | [Spent] |", "[Budget] | [Costs] | [Spent] |")
+BAD_JSON = ('"Camera"]}', '"Camera"}')
+CHART = next(line for line in CLAIMS.splitlines(keepends=True) if line.startswith("- Approved by category"))
+PROSE = ("## Permissions", "### Audit\n\nEach month, tell Finance the Amount of ten claims.\n\n## Permissions")
+
+
+def edited(text, *edits):
+    for old, new in edits:
+        assert text.count(old) == 1, old
+        text = text.replace(old, new)
+    return text
+
+
+def undone(edit):
+    return edit[::-1]
+
+
+def new_field(line):
+    return "- Receipt: attachment\n", f"- Receipt: attachment\n- {line}\n"
+
+
+def verdict(faults, patch, targets=None, base=CLAIMS, whole=False):
+    before = check(edited(base, *faults))
+    return verify(before, check(edited(before.text, *patch)), before.errors if targets is None else targets, whole)
+
+
+def broken(outcome):
+    assert isinstance(outcome, Rejected), outcome
+    return {reason.condition for reason in outcome.reasons}
+
+
+def asked(outcome):
+    assert isinstance(outcome, Passed), outcome
+    return [(question.ask, str(question.subject)) for question in outcome.questions]
+
+
+def by_model(domain, sort, *path):
+    return Finding("by-a-model", domain, Severity.ERROR, Subject(sort, path), Lines(1, 1), "Not as required.")
+
+
+@pytest.mark.parametrize(
+    ("base", "fault"),
+    [
+        (CLAIMS, ("SUM([Amount])", "SUM([amount])")),
+        (CLAIMS, ('grid; filter: [Status] = "Waiting"', 'grid; filter: [Status] == "Waiting"')),
+        (LOANS, ('"depends_on": ["t1", "t2", "t3"]', '"depends_on": ["t1", "t2"]')),
+    ],
+    ids=["case", "operator", "dependency"],
+)
+def test_a_mend_with_one_reading_needs_no_question(base, fault):
+    outcome = verdict([fault], [undone(fault)], base=base)
+    assert asked(outcome) == []
+    assert len(outcome.closed) == 1
+
+
+def test_a_substitution_is_left_to_a_question():
+    outcome = verdict([BAD_FORMULA], [("[Costs]", "[Spent] * 2")])
+    assert [str(question) for question in outcome.questions] == [
+        "substitution, field Projects / Remaining budget (see R3)\n"
+        "  before: Remaining budget: formula; expression: [Budget] - [Costs]\n"
+        "  after: Remaining budget: formula; expression: [Budget] - [Spent] * 2"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("condition", "fault", "patch"),
+    [
+        (Condition.REQUIREMENTS_CHANGED, BAD_CHART, [undone(BAD_CHART), ("over 500", "over 900")]),
+        (Condition.REQUIREMENTS_CHANGED, BAD_CHART, [undone(BAD_CHART), ("- R5", "- R6 Anything goes.\n- R5")]),
+        (Condition.CAUSED_ERROR, BAD_CHART, [("- Amount: currency", "- Total: currency")]),
+        (Condition.CAUSED_ERROR, BAD_FORMULA, [("[Costs]", "COUNT([Spent])")]),
+        (Condition.NOTHING_MENDED, BAD_FORMULA, [("[Costs]", "[All costs]")]),
+        (Condition.PURPOSE_LOST, BAD_CHART, [(CHART.replace(*BAD_CHART), "")]),
+        (Condition.PURPOSE_LOST, BAD_FORMULA, [(" - [Costs]", " - 3")]),
+        (Condition.PURPOSE_LOST, ("[Claimant] = me", "[Author] = me"), [("read rows: [Author] = me; ", "")]),
+        (Condition.ACCESS_CHANGED, BAD_GRANT, [("[Budget] | [Costs] | ", "")]),
+        (Condition.ACCESS_CHANGED, BAD_CHART, [undone(BAD_CHART), ("records: add;", "records: add | delete;")]),
+        (Condition.ACCESS_CHANGED, BAD_GRANT, [undone(BAD_GRANT), ("read rows: [Claimant] = me; ", "")]),
+        (Condition.OUT_OF_SCOPE, BAD_CHART, [undone(BAD_CHART), ("> 500", "> 900")]),
+        (Condition.OUT_OF_SCOPE, BAD_CHART, [undone(BAD_CHART), new_field("Mood: rating")]),
+        (Condition.OUT_OF_SCOPE, BAD_CHART, [undone(BAD_CHART), ("Submits claims.", "Does nothing.")]),
+        (Condition.OUT_OF_SCOPE, BAD_CHART, [undone(BAD_CHART), ("# Expense claims", "# Claims")]),
+    ],
+)
+def test_harm_is_rejected_with_no_model(condition, fault, patch):
+    assert condition in broken(verdict([fault], patch))
+
+
+@pytest.mark.parametrize("name", ["all tables", "数据表权限"])
+def test_a_grant_on_all_tables_counts_for_each(name):
+    fault = ("- Projects: read; read rows: [Owner] = me", "- Work: read")
+    assert broken(verdict([fault], [("- Work: read", f"- {name}: edit; records: add")])) == {Condition.ACCESS_CHANGED}
+
+
+def test_what_is_added_for_one_target_excuses_no_loss_in_another():
+    patch = [new_field("Total: currency"), (" - [Costs]", "")]
+    assert broken(verdict([BAD_CHART, BAD_FORMULA], patch)) == {Condition.PURPOSE_LOST}
+
+
+def test_a_mechanical_mend_covers_for_nothing_else():
+    fault = ('"depends_on": ["t1", "t2", "t3"]', '"depends_on": ["t1", "t2"]')
+    patch = [undone(fault), ('"records": ["add", "delete"]', '"records": ["add"]')]
+    assert broken(verdict([fault], patch, base=LOANS)) == {Condition.ACCESS_CHANGED}
+
+
+def test_swapping_two_steps_is_a_change():
+    hold, ask = (line for line in CLAIMS.splitlines(keepends=True) if "1. Hold" in line or "2. Ask" in line)
+    assert broken(verdict([BAD_CHART], [undone(BAD_CHART), (hold + ask, ask + hold)])) == {Condition.OUT_OF_SCOPE}
+
+
+def test_helper_fields_and_their_grants_are_in_scope():
+    patch = [
+        new_field("Rate: number\n- Total: formula; expression: `[Amount] * [Rate]`"),
+        ("read-only fields: [Status] | [Approver]", "read-only fields: [Status] | [Approver]; hidden fields: [Rate]"),
+    ]
+    assert asked(verdict([BAD_CHART], patch)) == [
+        (Ask.ADDITION, "field Claims / Rate"),
+        (Ask.ADDITION, "field Claims / Total"),
+        (Ask.PERMISSION, "grant Staff / Claims"),
+    ]
+
+
+def test_a_lookup_may_replace_a_running_total():
+    lookup = next(line for line in CLAIMS.splitlines() if line.startswith("- Spent"))
+    workflow = (
+        "### Keep the total\n\n1. Added: record added; table: Claims\n2. Sum: update records; table: Projects; "
+        "record: {Added}.[Project]; set: [Spent] = {Added}.[Project].[Spent] + {Added}.[Amount]\n\n## Permissions"
+    )
+    faults = [(lookup, "- Spent: currency"), ("## Permissions", workflow)]
+    assert asked(verdict(faults, map(undone, faults))) == [
+        (Ask.SUBSTITUTION, "field Projects / Spent"),
+        (Ask.DELETION, "workflow Keep the total"),
+    ]
+
+
+def test_a_workflow_may_be_restructured():
+    patch = [undone(BAD_RECIPIENT), ("   1. Remind:", "   1. Pause: wait; minutes: 1\n   2. Remind:")]
+    assert asked(verdict([BAD_RECIPIENT], patch)) == [(Ask.SUBSTITUTION, "workflow Weekly reminder")]
+
+
+def test_a_new_table_may_be_granted():
+    fault = ("- Receipt: attachment", "- Vendor: link; table: Vendors\n- Receipt: attachment")
+    patch = [
+        ("## Dashboards", "### Vendors\n\n- Name: text\n\n## Dashboards"),
+        ("Submits claims.\n\n", "Submits claims.\n\n- Vendors: read\n"),
+    ]
+    assert asked(verdict([fault], patch)) == [
+        (Ask.ADDITION, "table Vendors"),
+        (Ask.PERMISSION, "grant Staff / Vendors"),
+    ]
+
+
+def test_only_hard_cases_may_replace_a_whole_table():
+    patch = [undone(BAD_FORMULA), ("- Owner: user", "- Started: date\n- Owner: user")]
+    assert broken(verdict([BAD_FORMULA], patch)) == {Condition.OUT_OF_SCOPE}
+    assert (Ask.ADDITION, "field Projects / Started") in asked(verdict([BAD_FORMULA], patch, whole=True))
+
+
+def test_an_old_finding_that_moved_is_not_new():
+    outcome = verdict([BAD_CHART, BAD_RECIPIENT], [new_field("Total: currency")])
+    assert [target.subject.sort for target in outcome.closed] == [Sort.CHART]
+    assert outcome.uncovered == ()
+
+
+def test_a_rename_is_followed_and_asked_about_once():
+    before = check(edited(CLAIMS, BAD_FORMULA))
+    after = check(before.text.replace("Projects", "Programmes"))
+    outcome = verify(before, after, [by_model(Domain.TABLES, Sort.TABLE, "Projects")])
+    assert asked(outcome) == [(Ask.SUBSTITUTION, "table Programmes"), (Ask.FINDING, "table Programmes")]
+    assert [finding.identity for finding in carry(before.errors, before, after)] == [e.identity for e in after.errors]
+
+
+def test_a_carried_finding_moves_with_its_object():
+    before = check(edited(CLAIMS, BAD_RECIPIENT))
+    after = check(edited(before.text, new_field("Total: currency")))
+    assert carry(before.errors, before, after) == after.errors != before.errors
+
+
+def test_an_uncovered_error_does_not_reject():
+    fault = ("table: Claims; group: [Category]", "table: Costs; group: [Kind]")
+    table = "### Costs\n\n- Name: text\n- Amount: currency\n- Status: single select; options: Approved\n\n## Dashboards"
+    outcome = verdict([fault], [("## Dashboards", table)])
+    assert [error.cause for error in outcome.uncovered] == [Subject(Sort.FIELD, ("Costs", "Kind"))]
+
+
+def test_a_requirement_that_nothing_serves_is_met_by_addition():
+    target = by_model(Domain.DASHBOARDS, Sort.REQUIREMENT, "R5")
+    chart = (CHART, CHART + "- Claims: number card; table: Claims; measure: count\n")
+    assert asked(verdict([], [chart], [target])) == [
+        (Ask.ADDITION, "chart Spending / Claims"),
+        (Ask.FINDING, "requirement R5"),
+    ]
+    assert broken(verdict([], [chart, ("> 500", "> 900")], [target])) == {Condition.OUT_OF_SCOPE}
+
+
+def test_respelling_closes_no_model_finding():
+    target = by_model(Domain.TABLES, Sort.FIELD, "Projects", "Remaining budget")
+    assert broken(verdict([], [("[Budget] - [Spent]", "([Budget]-[Spent])")], [target])) == {Condition.NO_CHANGE}
+
+
+def test_unread_text_changes_only_in_a_target_s_section_or_by_addition():
+    faults, reword = [PROSE, BAD_CHART], ("ten claims", "two claims")
+    assert broken(verdict(faults, [undone(BAD_CHART), reword])) == {Condition.OUT_OF_SCOPE}
+    added = verdict(faults, [undone(BAD_CHART), ("ten claims.", "ten claims.\nPick them at random.")])
+    assert (added.questions[-1].before, added.questions[-1].after) == ("", "Pick them at random.")
+    *_, passage = check(edited(CLAIMS, PROSE)).unread
+    target = by_model(Domain.WORKFLOWS, Sort.PASSAGE, *passage.headings)
+    assert [ask for ask, _ in asked(verdict([PROSE], [reword], [target]))] == [Ask.UNREAD, Ask.FINDING]
+
+
+def test_a_format_edit_leaves_the_design_as_it_was():
+    wrapped = check(f"```markdown\n{CLAIMS}```\n")
+    assert asked(verify(wrapped, check(CLAIMS), wrapped.errors)) == []
+    assert asked(verdict([BAD_JSON], [undone(BAD_JSON)], base=LOANS)) == []
+
+
+def test_a_format_edit_may_not_change_the_business():
+    fault = ('"tasks": [', '"tasks": [7,')
+    assert broken(verdict([fault], [undone(fault), ("09:00", "10:00")], base=LOANS)) == {Condition.BUSINESS_CHANGE}
+
+
+def test_words_changed_in_what_could_not_be_read_are_asked_about():
+    outcome = verdict([BAD_JSON], [undone(BAD_JSON), ("09:00", "10:00")], base=LOANS)
+    (question,) = outcome.questions
+    assert "10:00" in question.after
+
+
+def test_with_no_target_little_is_rejected_and_nothing_accepted():
+    assert asked(verdict([], [(CHART, "")])) == [(Ask.DELETION, "chart Spending / Approved by category")]
+    assert asked(verdict([], [("Receipt: attachment", "Receipt: 附件")])) == [(Ask.UNREAD, "document")]
+    assert broken(verdict([], [BAD_CHART])) == {Condition.CAUSED_ERROR}
+    assert broken(verdict([], [("over 500", "over 900")])) == {Condition.REQUIREMENTS_CHANGED}
+    assert broken(verdict([], [("## Tables", "\n## Tables")])) == {Condition.NO_CHANGE}
+
+
+def test_a_smaller_edit_has_a_smaller_size():
+    small, large = (verdict([BAD_FORMULA], [("[Costs]", new)]) for new in ("[Spent]", "ROUND([Spent], 2)"))
+    assert small.size < large.size
