@@ -2,6 +2,7 @@
 
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -23,6 +24,9 @@ COMMANDS = {
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):
+        # A report must not end in a traceback because the terminal's encoding lacks a character.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         _app(sys.argv[1:2])(prog_name="judgefix")
     except (Stop, OSError) as error:

@@ -65,7 +65,7 @@ def check(
                     print_json({"source": row.id, "error": error})
             case Checked() as checked:
                 seen.update(_counts(checked))
-                unknown_words.update(checked.outline.unknown_words)
+                unknown_words.update(checked.unknown_words)
                 if output is Output.JSON:
                     print_json({"source": row.id, **checked.as_json()})
                 else:
@@ -99,7 +99,8 @@ def _report(document: Document, checked: Checked) -> Iterator[Text]:
     yield from beside_standard_form(document, checked.unread)
     yield from report.waived(document, (finding.as_json() for finding in checked.waived))
     style = "bold red" if checked.errors else "bold yellow" if checked.findings or checked.unread else "bold green"
-    yield report.headline(document.source, _found(_counts(checked)), style, str(checked.coverage))
+    verdict = _found(_counts(checked)) if checked.findings or checked.design.written else "nothing to check"
+    yield report.headline(document.source, verdict, style, str(checked.coverage))
     if checked.findings or checked.unread:
         yield Text()
 
@@ -109,11 +110,9 @@ def _closing(seen: Counter[str], unknown_words: Counter[str]) -> Iterator[Text]:
         unreadable = f"; {seen['unreadable']:,} more could not be read" if seen["unreadable"] else ""
         yield report.styled(f"{counted(seen['document'], 'document')}: {_found(seen)}{unreadable}", "bold")
     if unknown_words:
-        words = ", ".join(f"{word} ({count:,})" for word, count in unknown_words.most_common(_MOST_WORDS))
+        words = ", ".join(word for word, _ in unknown_words.most_common(_MOST_WORDS))
         yield report.styled(f"Words it did not know, commonest first: {words}")
-        yield report.styled(
-            "If one is your word for a section, type or key, add it to the policy's [words].", "dim"
-        )
+        yield report.styled("If one is your word for a section, type or key, add it to the policy's [words].", "dim")
 
 
 def _found(seen: Counter[str]) -> str:

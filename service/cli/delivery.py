@@ -87,7 +87,7 @@ class Delivery:
         if place := self.outputs.ledger(member.origin, member.number, row.id):
             with whole_file(place) as file:
                 file.write(finished.ledger())
-        return {"source": row.id} | {key: value for key, value in finished.result.items() if key != "source"}
+        return {"source": row.id, **finished.result}
 
 
 def _report(label: str, result: Json) -> Iterator[Text]:

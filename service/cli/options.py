@@ -49,7 +49,7 @@ def policy_at(path: Path | None) -> "Policy":
 
 
 def house_at(path: Path | None) -> House:
-    """The policy's part that rules need. With no policy, pydantic is never imported."""
+    """The policy's part that rules need. With no policy, the prompts and models are never imported."""
     return policy_at(path).house if path else DEFAULT_HOUSE
 
 

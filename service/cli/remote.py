@@ -61,20 +61,20 @@ def _results(client: httpx.Client, path: str) -> Run:
     """Up to the first row that has none yet."""
     response = _send(client, "GET", f"{path}/results", stream=True)
     try:
-        for position, line in enumerate(response.iter_lines()):
+        for line in response.iter_lines():
             result = json.loads(line)["judgefix"]
-            if "outcome" not in result and "error" not in result:
+            repair_id, status, _ = (result.pop(key) for key in ("id", "status", "source"))
+            if status != "done":
                 return
-            yield Finished(result, partial(_ledger, client, path, position))
+            yield Finished(result, partial(_ledger, client, repair_id))
     except httpx.TransportError as error:
         raise Stop(f"the service broke off: {error}. Run the same command again to fetch the results.") from None
     finally:
         response.close()
 
 
-def _ledger(client: httpx.Client, path: str, position: int) -> bytes:
-    [row] = _get(client, f"{path}/rows", start=position, limit=1).json()
-    return _get(client, f"v1/repairs/{row['id']}/ledger").content
+def _ledger(client: httpx.Client, repair_id: str) -> bytes:
+    return _get(client, f"v1/repairs/{repair_id}/ledger").content
 
 
 @retry(retry=retry_if_exception_type(_Away), wait=wait_fixed(1), stop=stop_after_delay(120), reraise=True)

@@ -63,13 +63,14 @@ def as_batch(rows: Iterable[Row], policy: Policy, policy_name: str, max_cost: fl
         batch = jobs.submit_batch(_OWNER, rows, policy=policy_name, max_cost=max_cost)
         given = 0
         while True:
-            watch(Progress(batch.outcomes, batch.usage.calls, batch.usage.cost, batch.message))
+            is_paused = batch.status is BatchStatus.PAUSED
+            watch(Progress(batch.outcomes, batch.usage.calls, batch.usage.cost, None if is_paused else batch.message))
             for row in takewhile(lambda row: row.result, jobs.rows(_OWNER, batch.id, given)):
                 given += 1
                 yield Finished(row.result or {}, partial(_ledger_lines, partial(jobs.ledger, _OWNER, row.id)))
             if given == batch.total:
                 return
-            if batch.status is BatchStatus.PAUSED:
+            if is_paused:
                 raise Paused(batch.message)
             _wait_a_second(jobs, batch.id)
             batch = jobs.batch(_OWNER, batch.id)

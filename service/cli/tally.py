@@ -22,15 +22,13 @@ class Tally:
     ends: Counter[tuple[str, str]] = field(default_factory=Counter)
     usage: Counter[str] = field(default_factory=Counter)
     changed: int = 0
+    status: Status = Status.WELL
 
     def add(self, result: Mapping[str, Any]) -> None:
         self.ends[outcome_of(result), result.get("cause") or ""] += 1
         self.usage.update(result.get("usage", {}))
         self.changed += bool(result.get("diff"))
-
-    @property
-    def status(self) -> Status:
-        return max((_STATUSES.get(outcome, Status.TROUBLE) for outcome, _ in self.ends), default=Status.WELL)
+        self.status = max(self.status, _status_of(result))
 
     def table(self, scale: float | None = None) -> Group:
         """With a scale, the documents were a sample, and a further column estimates all of them."""
@@ -45,6 +43,11 @@ class Tally:
         if scale:
             lines.append(f"estimate for all: {usage_in_words({key: n * scale for key, n in self.usage.items()})}")
         return Group(table, "", *lines)
+
+
+def _status_of(result: Mapping[str, Any]) -> Status:
+    # A document that is past a limit is `unresolved`, but has no coverage, since it was never read.
+    return _STATUSES.get(outcome_of(result), Status.TROUBLE) if result.get("coverage") else Status.TROUBLE
 
 
 def usage_in_words(usage: Mapping[str, float]) -> str:

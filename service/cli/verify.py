@@ -64,7 +64,7 @@ def _decide(before: Checked, after: Checked, policy: Path | None) -> Decision:
             mended = [f"mended: {finding.message}" for finding in closed]
             return Verdict.ACCEPT, mended + [f"uncovered, not caused: {finding.message}" for finding in uncovered]
         case Passed(questions=questions):
-            # Looking for a model any further would import pydantic for nothing.
+            # With neither, there can be no model, and the settings are slow to import.
             may_ask = before.errors and (policy or os.environ.get("JUDGEFIX_MODEL"))
             answered = _ask_the_model(before, after, policy) if may_ask else None
             return answered or (Verdict.DEFER, [str(question) for question in questions])
@@ -79,7 +79,7 @@ def _ask_the_model(before: Checked, after: Checked, policy_file: Path | None) ->
             return None
 
     from workers.models.client import Client
-    from workers.repair.asking import Stopped
+    from workers.repair.endings import Stopped
     from workers.repair.verifier import verify_edit
 
     with stopping_on(Stopped), closing(Client(lineup)) as model:

@@ -1,0 +1,129 @@
+"""`repair` on files, mostly with no model. Backlogs are in test_backlog.py."""
+
+import json
+import os
+
+import pytest
+
+from benchmarks.servers import eventually
+from benchmarks.simulator.provider import Conditions
+from tests.service.cli.running import NEEDS_A_MODEL, PLAN, SLIPS, SOUND, judgefix, saved, started
+from workers.models.ledger import from_lines, spent
+
+
+def test_with_no_model_it_mends_and_says_first_what_was_not_done(tmp_path):
+    path = saved(tmp_path / "a.md", SLIPS.read_bytes())
+    ran = judgefix("repair", "a.md", cwd=tmp_path)
+    first_line = ran.out.split("\n")[0]
+    assert ran.returncode == 0
+    assert first_line.startswith("a.md: rules_passed: ")
+    assert "100%" in first_line
+    assert "not reviewed" in first_line
+    assert "+- Remaining budget: formula; expression: `[Budget] - [Spent]`" in ran.out
+    assert "Nothing was written" in ran.err
+    assert path.read_bytes() == SLIPS.read_bytes()
+
+
+def test_the_diff_is_coloured_on_a_terminal():
+    ran = judgefix("repair", SLIPS, env={"FORCE_COLOR": "1", "TERM": "xterm"})
+    assert "\x1b[31m-- Remaining budget" in ran.out
+    assert "\x1b[32m+- Remaining budget" in ran.out
+
+
+def test_json_has_the_promised_keys():
+    ran = judgefix("repair", NEEDS_A_MODEL, "--format", "json")
+    [row] = ran.rows
+    assert ran.returncode == 1
+    assert (row["source"], row["outcome"], row["cause"]) == (str(NEEDS_A_MODEL), "unresolved", "needs_a_model")
+    assert row.keys() >= {"document", "diff", "findings", "unread", "receipts"}
+    assert row["usage"] == {"calls": 0, "input_tokens": 0, "cached_tokens": 0, "output_tokens": 0, "cost": 0}
+
+
+def test_out_gets_every_readable_document_with_its_mark_and_line_ends(tmp_path):
+    def as_on_windows(path):
+        return b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n")
+
+    saved(tmp_path / "in/a.md", b"\xff\xfe")
+    saved(tmp_path / "in/b.md", as_on_windows(SLIPS))
+    saved(tmp_path / "in/c.json", PLAN.read_bytes())
+    ran = judgefix("repair", "in", "-", "--out", "new/out", stdin=PLAN.read_bytes(), cwd=tmp_path)
+    assert ran.returncode == 2
+    assert "in/a.md: not UTF-8" in ran.err
+    written = {path.name: path.read_bytes() for path in (tmp_path / "new/out").iterdir()}
+    assert written == {"b.md": as_on_windows(SOUND), "c.json": PLAN.read_bytes(), "stdin.json": PLAN.read_bytes()}
+
+
+def test_out_may_name_the_file_of_a_lone_input(tmp_path):
+    judgefix("repair", SLIPS, "--out", tmp_path / "mended.md")
+    assert (tmp_path / "mended.md").read_bytes() == SOUND.read_bytes()
+
+
+def test_in_place_keeps_links_and_modes_and_leaves_sound_files_alone(tmp_path):
+    real = saved(tmp_path / "real.md", SLIPS.read_bytes())
+    real.chmod(0o600)
+    (tmp_path / "link.md").symlink_to(real)
+    sound = saved(tmp_path / "sound.md", SOUND.read_bytes())
+    inode = sound.stat().st_ino
+    assert judgefix("repair", "link.md", "sound.md", "--in-place", cwd=tmp_path).returncode == 0
+    assert (tmp_path / "link.md").is_symlink()
+    assert (real.read_bytes(), real.stat().st_mode & 0o777) == (SOUND.read_bytes(), 0o600)
+    assert sound.stat().st_ino == inode
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        (["in", "--out", "in"], "--in-place"),
+        (["in/a.md", "--out", "alias"], "--in-place"),
+        (["in/a.md", "--out", "twin"], "--in-place"),
+        (["in/a.md", "--out", "in/../in/a.md"], "--in-place"),
+        (["in", "other", "--out", "out"], "would both be written"),
+        (["in", "--out", "out", "--in-place"], "does not go with"),
+        (["in", "other", "--out", "in/a.md"], "is a file"),
+        (["-", "--in-place"], "standard input"),
+        (["in", "--only", "failed"], "dataset"),
+    ],
+    ids=lambda value: " ".join(value) if isinstance(value, list) else "",
+)
+def test_nothing_is_overwritten_unasked(tmp_path, args, message):
+    path = saved(tmp_path / "in/a.md", SLIPS.read_bytes())
+    saved(tmp_path / "other/a.md", SLIPS.read_bytes())
+    (tmp_path / "alias").symlink_to("in")
+    (tmp_path / "twin").mkdir()
+    os.link(path, tmp_path / "twin/a.md")
+    ran = judgefix("repair", *args, cwd=tmp_path)
+    assert (ran.returncode, ran.out) == (2, "")
+    assert message in ran.err
+    assert path.read_bytes() == SLIPS.read_bytes()
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_model_repairs_it_once_and_its_ledger_can_be_saved(tmp_path, simulator):
+    ran = judgefix("repair", NEEDS_A_MODEL, "--out", tmp_path, "--ledger", tmp_path)
+    assert ran.returncode == 0
+    assert ": released: " in ran.out
+    assert (tmp_path / "needs-a-model.md").read_bytes() == SOUND.read_bytes()
+    ledger = (tmp_path / "needs-a-model.md.ledger.jsonl").read_text().split("\n")
+    calls = simulator.counts.calls
+    assert spent(from_lines(ledger)).calls == calls
+    assert judgefix("repair", NEEDS_A_MODEL, "--format", "json").rows[0]["usage"]["calls"] == calls
+    assert simulator.counts.calls == calls
+
+
+def test_a_refused_key_fails_and_writes_nothing(tmp_path, simulator):
+    simulator.conditions = Conditions(failure="401")
+    ran = judgefix("repair", SLIPS, "--out", tmp_path, "--format", "json")
+    assert (ran.returncode, ran.rows[0]["outcome"], ran.rows[0]["cause"]) == (2, "failed", "key_refused")
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_edit_made_during_a_repair_in_place_is_not_lost(tmp_path, simulator):
+    simulator.conditions = Conditions(latency=0.3)
+    path = saved(tmp_path / "a.md", SLIPS.read_bytes())
+    with started("repair", path, "--in-place", "--format", "json") as process:
+        eventually(lambda: simulator.counts.calls)
+        path.write_text("# Started over\n")
+        out, err = process.communicate()
+    assert (process.returncode, json.loads(out)["outcome"]) == (2, "released")
+    assert b"was edited" in err
+    assert path.read_text() == "# Started over\n"
