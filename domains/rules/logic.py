@@ -88,8 +88,10 @@ class _Search:
             case Call(name="TODAY") if condition.operator not in (Operator.CONTAINS, Operator.LACKS):
                 return self._test((variable, "from today"), Kind.NUMBER, condition.operator, 0.0)
         positive = _OPPOSITES.get(condition.operator, condition.operator)
-        key = variable, positive, condition.right
-        return self._test(key, Kind.BOOLEAN, Operator.IS, positive is condition.operator)
+        parts = [self._test((variable, positive, condition.right), Kind.BOOLEAN, Operator.IS, True)]
+        if isinstance(condition.right, Constant) and condition.right.value != "" and kind is not Kind.BOOLEAN:
+            parts.append(self._test(variable, kind, Operator.FILLED, None))
+        return _Join(True, tuple(parts), negated=positive is not condition.operator)
 
     def solve(self, formula: _Formula) -> bool:
         return len(self._kinds) > _MOST_VARIABLES or self._solve(formula, {}, list(self._kinds))

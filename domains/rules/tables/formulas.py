@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from domains import platform
 from domains.design import Design, Part, Place
 from domains.expressions.functions import FUNCTIONS, OPERATORS, Function
+from domains.expressions.functions.signatures import A_DATE
 from domains.expressions.types import TEXT, Kind
 from domains.findings import Domain, Severity
 from domains.phrasing import a, quoted
@@ -167,12 +168,13 @@ def _calls(design: Design) -> Iterator[tuple[Part, Call, Function]]:
 
 def _misfit(call: Call, function: Function) -> str | None:
     for index, argument in enumerate(call.arguments):
-        kinds, kind = function.parameter(index, len(call.arguments)).kinds, argument.type.kind
-        if not kinds or kind is Kind.UNKNOWN or _ends_without_column(argument):
+        parameter = function.parameter(index, len(call.arguments))
+        if not parameter.kinds or not argument.type.is_known or _ends_without_column(argument):
             continue
-        # The platform turns text into a number or a date only where it happens to spell one.
-        wordy = kind in (Kind.TEXT, Kind.OPTION) and call.name != "TODATE" and not _may_convert(argument)
-        if kind not in kinds or wordy:
+        # The platform converts text to a number, and either to a date, only where a value happens to spell one.
+        wordy = argument.type.kind in (Kind.TEXT, Kind.OPTION) and not _may_convert(argument)
+        undated = parameter is A_DATE and isinstance(argument, Get) and argument.type.kind is Kind.NUMBER
+        if argument.type.kind not in parameter.kinds or ((wordy or undated) and call.name != "TODATE"):
             remedy = "Join text with &." if call.name == "+" and wordy else "Convert it, or use another field."
             return f"{quoted(argument.source)} is {a(argument.type.one())}, which {call.name} does not take. {remedy}"
     return None
