@@ -22,6 +22,8 @@ MAX_CASCADE = 50  # Runs in a row, each fired by the one before.
 MAX_QUEUED = 10_000
 _MINUTES_A_DAY = 1440
 
+Watched = Mapping[tuple[Record, Field], Cell]
+
 
 class Automation:
     def __init__(self, base: Base) -> None:
@@ -30,14 +32,14 @@ class Automation:
         self._ready: deque[Iterator[float]] = deque()
         self._waiting: list[tuple[datetime, int, Iterator[float]]] = []
         self._turn = count()
-        self._triggers = base.blueprint.triggers
+        blueprint = base.blueprint
+        self._triggers = blueprint.triggers
         self._watched = {trigger.subject: _watched_by(trigger) for _, trigger in self._triggers}
-        self._derived = list(
-            dict.fromkeys(f for fields in self._watched.values() for f in fields if f.type in platform.DERIVED)
-        )
+        derived = (field for fields in self._watched.values() for field in fields if field.type in platform.DERIVED)
+        self._derived = {field: (blueprint.inputs(field), blueprint.stays_in_its_row(field)) for field in derived}
 
     def add(self, table: str, values: Mapping[Field, Cell], author: Cell, depth: int = 0) -> Record:
-        before = self._derived_cells({(table,)})
+        before = self._derived_cells({(table,)}, [])
         record, changes = self.base.add(table, values, author)
         changes.pop(record, None)
         for workflow, trigger in self._triggers:
@@ -47,12 +49,12 @@ class Automation:
         return record
 
     def update(self, record: Record, values: Mapping[Field, Cell], author: Cell, depth: int = 0) -> None:
-        reverses = {(field.target, field.reverse) for field in values if field.target and field.reverse}
-        before = self._derived_cells({field.subject.path for field in values} | reverses)
+        sides = (side for field in values for side in (field, self.base.reverse_of(field)) if side)
+        before = self._derived_cells({side.subject.path for side in sides}, [record])
         self._after(record.table.name, self.base.update(record, values, author), before, depth)
 
     def delete(self, record: Record) -> None:
-        before = self._derived_cells({(record.table.name,)})
+        before = self._derived_cells({(record.table.name,)}, [])
         self._after(record.table.name, self.base.delete(record), before, depth=0)
 
     def press(self, record: Record, button: Field, user: str) -> None:
@@ -101,7 +103,7 @@ class Automation:
             if self._passes(trigger, record):
                 self.base.doubt(f"whether {trigger.subject} fires when only the time has changed is not documented")
 
-    def _after(self, table: str, changes: Changes, before: Mapping[tuple[Record, Field], Cell], depth: int) -> None:
+    def _after(self, table: str, changes: Changes, before: Watched, depth: int) -> None:
         self._touch(table)
         for workflow, trigger, record in self._concerned(self._with_derived(changes, before)):
             self._fire(workflow, trigger, record, depth)
@@ -114,16 +116,16 @@ class Automation:
                     if any(field.name in names for field in self._watched[trigger.subject]):
                         yield workflow, trigger, record
 
-    def _derived_cells(self, changing: Collection[Input]) -> dict[tuple[Record, Field], Cell]:
+    def _derived_cells(self, changing: Collection[Input], edited: list[Record] | None = None) -> Watched:
         """The watched formulas and lookups that a change may reach, as they are before it."""
-        reached = (field for field in self._derived if not self.base.blueprint.inputs(field).isdisjoint(changing))
         return {
             (record, field): self.base.cell(record, field)
-            for field in reached
-            for record in self.base.rows[field.table]
+            for field, (inputs, stays_in_its_row) in self._derived.items()
+            if not inputs.isdisjoint(changing)
+            for record in (edited if stays_in_its_row and edited is not None else self.base.rows[field.table])
         }
 
-    def _with_derived(self, changes: Changes, before: Mapping[tuple[Record, Field], Cell]) -> Changes:
+    def _with_derived(self, changes: Changes, before: Watched) -> Changes:
         for (record, field), old in before.items():
             if record in self.base.rows[field.table] and self.base.cell(record, field) != old:
                 changes.setdefault(record, set()).add(field.name)

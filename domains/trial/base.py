@@ -1,5 +1,6 @@
 """Records, their cells and links, and the clock. Computed values are worked out when read, and kept until stale."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -44,7 +45,7 @@ class Base:
         self.rows: dict[str, dict[Record, None]] = {name: {} for name in self.design.tables}
         self.doubts: dict[str, None] = {}  # Why what the base shows may not be what the platform would.
         self._added = dict.fromkeys(self.design.tables, 0)
-        self._kept: dict[Input, tuple[frozenset[Input], dict[Hashable, Any]]] = {}
+        self._kept: defaultdict[Input, dict[Hashable, Any]] = defaultdict(dict)
         self._too_costly: dict[Input, TooCostly] = {}
 
     def doubt(self, reason: str | None) -> None:
@@ -84,7 +85,7 @@ class Base:
 
     def keep(self, field: Field, key: Hashable, compute: Callable[[], Kept]) -> Kept:
         """Something worked out from a column, until anything that the column depends on changes."""
-        kept = self._kept_for(field)
+        kept = self._kept[field.subject.path]
         if key not in kept:
             kept[key] = compute()
         result: Kept = kept[key]
@@ -182,7 +183,8 @@ class Base:
         return reverse if reverse and reverse.target == link.table else None
 
     def _computed(self, record: Record, field: Field) -> Cell:
-        path, kept = field.subject.path, self._kept_for(field)
+        path = field.subject.path
+        kept = self._kept[path]
         if record not in kept:
             kept[record] = self._too_costly.get(path) or CannotTell(f"[{field.name}] depends on itself")
             if path not in self._too_costly:
@@ -216,12 +218,13 @@ class Base:
         """True and false get none, since they equal numbers too."""
         return tuple(None if isinstance(held, bool) else label(held) for held in members(self.read(record, field)))
 
-    def _kept_for(self, field: Field) -> dict[Hashable, Any]:
-        path = field.subject.path
-        if path not in self._kept:
-            self._kept[path] = self.blueprint.inputs(field), {}
-        return self._kept[path][1]
-
     def _forget(self, changed: list[Input]) -> None:
-        for path in [path for path, (inputs, _) in self._kept.items() if not inputs.isdisjoint(changed)]:
-            del self._kept[path]
+        """Drops what was worked out from these. A formula that was never computed has passed nothing on."""
+        stale = set(changed)
+        while changed and self._kept:
+            self._kept.pop(key := changed.pop(), None)
+            for column in self.blueprint.dependents.get(key, ()):
+                path = column.subject.path
+                if path not in stale and (path in self._kept or column.type not in platform.DERIVED):
+                    stale.add(path)
+                    changed.append(path)

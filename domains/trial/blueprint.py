@@ -26,7 +26,6 @@ def place(location: Location) -> str:
 class Blueprint:
     def __init__(self, design: Design) -> None:
         self.design = design
-        self._inputs: dict[Input, frozenset[Input]] = {}
         self._gaps: dict[Subject, str | None] = {}
 
     def reads(self, field: Field) -> list[Field]:
@@ -41,31 +40,50 @@ class Blueprint:
         found = list(dict.fromkeys(fields))
         seen = set(found)
         for field in found:
-            target = self.design.tables.get(field.target or "")
-            # A link is compared and shown as its records' primary field.
-            for other in (*self.reads(field), target and target.primary):
-                if other and other not in seen:
+            for other in self._needs(field):
+                if other not in seen:
                     seen.add(other)
                     found.append(other)
         return found
 
     def inputs(self, field: Field) -> frozenset[Input]:
         """All that a column's values depend on, itself included."""
-        path = field.subject.path
-        if path not in self._inputs:
-            self._inputs[path] = frozenset(key for other in self.behind([field]) for key in self._own_inputs(other))
-        return self._inputs[path]
+        return frozenset(key for other in self.behind([field]) for key in (other.subject.path, *self._inputs(other)))
 
-    def _own_inputs(self, field: Field) -> Iterator[Input]:
-        yield field.subject.path
+    def stays_in_its_row(self, field: Field) -> bool:
+        """Whether no other record has a say in its value."""
+        fields = self.behind([field])
+        terms = (term for other in fields for term in self._terms(other))
+        reaches_out = any(other.target or other.type == "lookup" for other in fields)
+        return not reaches_out and not any(isinstance(term, AllRows) for term in terms)
+
+    @cached_property
+    def dependents(self) -> dict[Input, list[Field]]:
+        """For each input, the columns that depend on it directly."""
+        found: dict[Input, list[Field]] = {}
+        for field in self.design.fields:
+            for key in set(self._inputs(field)):
+                found.setdefault(key, []).append(field)
+        return found
+
+    def _needs(self, field: Field) -> list[Field]:
+        """A link is compared and shown as its records' primary field."""
+        target = self.design.tables.get(field.target or "")
+        return [target.primary] if target and target.primary else self.reads(field)
+
+    def _inputs(self, field: Field) -> Iterator[Input]:
         yield (field.table,)
-        definition = self.design.definitions.get(field)
-        root = definition.where if isinstance(definition, Lookup) else definition
-        for term in descend(root) if root else ():
+        yield from (other.subject.path for other in self._needs(field))
+        for term in self._terms(field):
             if isinstance(term, AllRows):
                 yield (term.table,)
             elif isinstance(term, Call) and term.name in FUNCTIONS and FUNCTIONS[term.name].reads_clock:
                 yield CLOCK
+
+    def _terms(self, field: Field) -> Iterable[Term | Condition]:
+        definition = self.design.definitions.get(field)
+        root = definition.where if isinstance(definition, Lookup) else definition
+        return descend(root) if root else ()
 
     @cached_property
     def referenced(self) -> dict[tuple[str, str], set[Field]]:

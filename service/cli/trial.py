@@ -4,10 +4,9 @@ from typing import Annotated
 
 import typer
 
-from domains.checking import check
 from service.cli import report
 from service.cli.excerpts import Document
-from service.cli.inputs import STDIN, blaming, read_document, read_text
+from service.cli.inputs import STDIN, blaming, read_checked, read_text
 from service.cli.options import DocumentArgument, FormatOption, Output, PolicyOption, house_at
 from service.cli.terminal import Status, Stop, print_json, show
 
@@ -30,8 +29,7 @@ def trial(
 
     if document == scenarios == STDIN:
         raise Stop("the document and the scenarios cannot both come from standard input")
-    with blaming(document):
-        checked = check(read_document(document), house=house_at(policy))
+    checked = read_checked(document, "", house_at(policy))
     source, errors = Document(document, checked.text), [finding.as_json() for finding in checked.errors]
     if scenarios is None:
         shown = preview(checked.design)

@@ -1,6 +1,13 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from domains.expressions.functions.values import CannotTell
+from domains.trial.base import Base
+from domains.trial.blueprint import Blueprint
+from domains.trial.cells import display
+from domains.trial.samples import Samples
+from domains.trial.scenarios import DEFAULT_NOW
 from tests.domains.trial.trying import cells_of, design_of, passes, run
 
 SHOP = """
@@ -195,3 +202,36 @@ def test_fields_in_a_circle_cannot_be_told():
 
 def test_a_very_long_chain_of_formulas_cannot_be_told():
     assert isinstance(cells_of(*(f"[F{number + 1}] + 1" for number in range(250)), "1")[0], CannotTell)
+
+
+CHANGES = st.one_of(
+    st.tuples(
+        st.just("Items"), st.sampled_from(["Quantity", "Product", "Of order", "add", "delete"]), st.integers(0, 9)
+    ),
+    st.tuples(st.just("Products"), st.sampled_from(["Price", "Product", "add", "delete"]), st.integers(0, 9)),
+    st.tuples(st.just("Orders"), st.sampled_from(["Items", "add", "delete"]), st.integers(0, 9)),
+)
+WITH_LOOKUP = shop_with("lookup; from: [Items].[Total]; where: [Product] = this.[Product]; aggregate: sum")
+
+
+@settings(derandomize=True, max_examples=40, deadline=None, database=None)
+@given(st.lists(CHANGES, min_size=1, max_size=8))
+def test_what_is_kept_between_changes_is_never_stale(changes):
+    def everything(base):
+        return [display(base.cell(row, field)) for field in base.design.fields for row in base.rows[field.table]]
+
+    watched, fresh = (Base(Blueprint(WITH_LOOKUP), DEFAULT_NOW) for _ in range(2))
+    for base in (watched, fresh):
+        samples = Samples(base)
+        samples.fill()
+        for name, change, index in changes:
+            if base is watched:
+                everything(base)
+            table, rows = base.design.tables[name], list(base.rows[name])
+            if change == "add" or not rows:
+                base.add(name, samples.row(table, index), "Ada")
+            elif change == "delete":
+                base.delete(rows[index % len(rows)])
+            else:
+                base.update(rows[0], {table.fields[change]: samples.value(table.fields[change], index)}, "Ada")
+    assert everything(watched) == everything(fresh)
