@@ -1,6 +1,7 @@
 """The `judgefix` command. Only the module of the command that was asked for is imported, so that each starts fast."""
 
 import sys
+import traceback
 from importlib import import_module
 from io import TextIOWrapper
 from typing import Annotated
@@ -31,6 +32,10 @@ def main() -> None:
         _app(sys.argv[1:2])(prog_name="judgefix")
     except (Stop, OSError) as error:
         complain(describe(error))
+        sys.exit(Status.TROUBLE)
+    except Exception:
+        # A fault in judgefix. Python's own status for that, 1, would pass for a verdict on the document.
+        traceback.print_exc()
         sys.exit(Status.TROUBLE)
 
 

@@ -99,7 +99,9 @@ def _report(document: Document, checked: Checked) -> Iterator[Text]:
     yield from beside_standard_form(document, checked.unread)
     yield from report.waived(document, (finding.as_json() for finding in checked.waived))
     style = "bold red" if checked.errors else "bold yellow" if checked.findings or checked.unread else "bold green"
-    verdict = _found(_counts(checked)) if checked.findings or checked.design.written else "nothing to check"
+    verdict = (
+        report.counts_in_words(_counts(checked)) if checked.findings or checked.design.written else "nothing to check"
+    )
     yield report.headline(document.source, verdict, style, str(checked.coverage))
     if checked.findings or checked.unread:
         yield Text()
@@ -108,12 +110,10 @@ def _report(document: Document, checked: Checked) -> Iterator[Text]:
 def _closing(seen: Counter[str], unknown_words: Counter[str]) -> Iterator[Text]:
     if seen["document"] + seen["unreadable"] > 1:
         unreadable = f"; {seen['unreadable']:,} more could not be read" if seen["unreadable"] else ""
-        yield report.styled(f"{counted(seen['document'], 'document')}: {_found(seen)}{unreadable}", "bold")
+        yield report.styled(
+            f"{counted(seen['document'], 'document')}: {report.counts_in_words(seen)}{unreadable}", "bold"
+        )
     if unknown_words:
         words = ", ".join(word for word, _ in unknown_words.most_common(_MOST_WORDS))
         yield report.styled(f"Words it did not know, commonest first: {words}")
         yield report.styled("If one is your word for a section, type or key, add it to the policy's [words].", "dim")
-
-
-def _found(seen: Counter[str]) -> str:
-    return ", ".join(counted(seen[kind], kind) for kind in ("error", "warning") if seen[kind]) or "no errors"

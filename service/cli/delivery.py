@@ -1,5 +1,6 @@
 """Matches a backlog's rows with their results, and takes each result to the screen and to its file."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
@@ -104,4 +105,7 @@ def _report(label: str, result: Json) -> Iterator[Text]:
     yield Text()
     if result["diff"]:
         yield report.diff(result["diff"])
-    yield from report.findings(document, result["findings"])
+    if found := result["findings"]:
+        yield from report.findings(document, found)
+        counts = report.counts_in_words(Counter(finding["severity"] for finding in found))
+        yield report.headline(label, outcome, report.OUTCOME_STYLES[outcome], f"{counts} left\n")

@@ -15,8 +15,9 @@ from domains.document import BOM
 from domains.json_text import line_of
 from service.cli.terminal import console, printable
 
-GUTTER = 7
-LONGEST_LINE = 400
+_GUTTER = 7
+_LONGEST_LINE = 400
+_LONGEST_SEARCH = 4000
 
 # A message begins with what is wrong, so the first thing that it quotes is the culprit.
 _QUOTED = re.compile(r'\[([^\[\]]+)\]|\{([^{}]+)\}|"([^"]+)"|`([^`]+)`')
@@ -41,7 +42,7 @@ class Document:
             return self._plan.lineno, self._line(self._plan.lineno)
         number = line_of(self.text, place["pointer"])
         line = self._line(number)
-        if place["pointer"] and (len(line) > LONGEST_LINE or line.endswith(("{", "["))):
+        if place["pointer"] and (len(line) > _LONGEST_LINE or line.endswith(("{", "["))):
             # The line holds all of a minified plan, or only a bracket. The value says more.
             value = resolve_pointer(self._plan, place["pointer"], None)
             return number, line if value is None else json.dumps(value, ensure_ascii=False)
@@ -64,14 +65,15 @@ class Document:
 
 def excerpt(document: Document, finding: Place, style: str) -> Text:
     number, line = document.line_at(finding)
-    start, end = _culprit(line, finding["message"])
-    before, culprit, after = _fitted(line, start, end)
+    if not (span := _culprit(line, finding["message"])):
+        return margin(str(number)) + clipped(line)
+    before, culprit, after = _fitted(line, *span)
     underline = " " * cell_len(before) + "^" * cell_len(culprit)
     return Text("\n").join([margin(str(number)) + before + culprit + after, margin("") + Text(underline, style)])
 
 
 def margin(label: str, bar: str = "|") -> Text:
-    return Text.assemble((f"{label:>{GUTTER}} {bar} ", "blue"))
+    return Text.assemble((f"{label:>{_GUTTER}} {bar} ", "blue"))
 
 
 def clipped(line: str) -> str:
@@ -79,18 +81,20 @@ def clipped(line: str) -> str:
     return "".join(_fitted(line, 0, len(line)))
 
 
-def _culprit(line: str, message: str) -> tuple[int, int]:
-    """Where the line holds what the message quotes first, if just once; otherwise all of the line."""
-    if quoted := _QUOTED.search(message):
-        for words in quoted[0], quoted[quoted.lastindex or 0]:
-            if line.count(words) == 1:
-                return line.index(words), line.index(words) + len(words)
-    return len(line) - len(line.lstrip()), len(line)
+def _culprit(line: str, message: str) -> tuple[int, int] | None:
+    """The one place where the line holds what the message quotes first, not as part of a longer name or reference."""
+    if not (quoted := _QUOTED.search(message)):
+        return None
+    for words in map(re.escape, (quoted[0], quoted[quoted.lastindex or 0])):
+        for pattern in words, rf"(?<![\w.\[]){words}(?![\w.\]])":
+            if len(spans := [found.span() for found in re.finditer(pattern, line[:_LONGEST_SEARCH])]) == 1:
+                return spans[0]
+    return None
 
 
 def _fitted(line: str, start: int, end: int) -> tuple[str, str, str]:
     """The line before, in and after a span, cut to the terminal's width: an underline cannot follow a wrapped line."""
-    room = max(console().width - GUTTER - 4, 20) if console().is_terminal else LONGEST_LINE
+    room = max(console().width - _GUTTER - 4, 20) if console().is_terminal else _LONGEST_LINE
     parts = line[max(start - room, 0) : start], line[start : min(end, start + room + 1)], line[end : end + room + 1]
     before, culprit, after = (printable(part).replace("\t", "    ") for part in parts)
     culprit = _cut(culprit, room)

@@ -1,10 +1,12 @@
 """From the paths on the command line to documents. What cannot be read is a bad row, and stops nothing else."""
 
+import json
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,8 +19,8 @@ if TYPE_CHECKING:
     from domains.checking import Checked
 
 STDIN = "-"
-DOCUMENT_SUFFIXES = (".md", ".markdown", ".json")
-DATASET_SUFFIXES = (".jsonl", ".ndjson")
+_DOCUMENT_SUFFIXES = (".md", ".markdown", ".json")
+_DATASET_SUFFIXES = (".jsonl", ".ndjson")
 
 
 @dataclass(frozen=True)
@@ -33,13 +35,13 @@ class Input:
 
     @property
     def is_dataset(self) -> bool:
-        return self.source.lower().endswith(DATASET_SUFFIXES)
+        return _is_fed_rows() if self.source == STDIN else self.source.lower().endswith(_DATASET_SUFFIXES)
 
     def rows(self, names: ColumnMap, query: str = "") -> Iterator[Row | BadRow]:
         """If the file itself cannot be read, the last row is a bad one that `is_unreadable` knows."""
         try:
             if self.is_dataset:
-                yield from _dataset_rows(self.path, names, query)
+                yield from _dataset_rows(self.source, names, query)
             else:
                 yield Row(self.source, decode(_bytes_of(self.source)), query)
         except (Unreadable, OSError) as error:
@@ -100,18 +102,26 @@ def _sources_at(path: str) -> list[str]:
         return [path]
     if folders := sum(entry.is_dir() for entry in entries):
         tell(f"{path}: {counted(folders, 'folder')} inside it not entered")
-    names = [entry.name for entry in entries if entry.suffix.lower() in DOCUMENT_SUFFIXES and not entry.is_dir()]
+    names = [entry.name for entry in entries if entry.suffix.lower() in _DOCUMENT_SUFFIXES and not entry.is_dir()]
     # A folder with no documents stands for itself, so that reading it reports that.
     return [f"{path.rstrip('/')}/{name}" for name in names] or [path]
 
 
-def _dataset_rows(path: Path, names: ColumnMap, query: str) -> Iterator[Row | BadRow]:
-    with path.open("rb") as file:
-        rows = read_rows(lines_of(file), names, query)
-        if (first := next(rows, None)) is None:
-            raise Unreadable("the dataset is empty")
-        yield first
-        yield from rows
+def _dataset_rows(source: str, names: ColumnMap, query: str) -> Iterator[Row | BadRow]:
+    rows = read_rows(_lines_of(source), names, query)
+    if (first := next(rows, None)) is None:
+        raise Unreadable("the dataset is empty")
+    yield first
+    yield from rows
+
+
+def _lines_of(source: str) -> Iterator[bytes]:
+    if source == STDIN:
+        yield from BytesIO(_standard_input() + next(rest := lines_of(sys.stdin.buffer), b""))
+        yield from rest
+    else:
+        with Path(source).open("rb") as file:
+            yield from lines_of(file)
 
 
 def _bytes_of(source: str) -> bytes:
@@ -123,7 +133,19 @@ def _bytes_of(source: str) -> bytes:
 
 @cache
 def _standard_input() -> bytes:
+    """All of it, if it is one document."""
     return sys.stdin.buffer.read(MAX_BYTES + 1)
+
+
+@cache
+def _is_fed_rows() -> bool:
+    """Standard input has no suffix. It is a dataset if its first line is a whole object, and no HostPlan."""
+    try:
+        first = json.loads(_standard_input().partition(b"\n")[0])
+    except (ValueError, RecursionError):
+        return False
+    is_followed = b"\n{" in _standard_input()
+    return isinstance(first, dict) and "tasks" not in first and ("document" in first or is_followed)
 
 
 def _cause(error: Unreadable | OSError) -> str:

@@ -97,7 +97,9 @@ def _places(target: Path, inputs: Sequence[Input], ending: str = "") -> dict[Inp
 
 def _name(each: Input) -> str:
     if each.source != STDIN:
-        return each.path.name
+        return each.path.name or each.path.resolve().name
+    if each.is_dataset:
+        return "stdin.jsonl"
     [row] = each.rows(ColumnMap())
     return "stdin.json" if isinstance(row, Row) and format_of(row.document) is Format.HOSTPLAN else "stdin.md"
 

@@ -30,8 +30,8 @@ class Progress:
 
 
 class Meter:
-    def __init__(self, total: int) -> None:
-        self.total = total
+    def __init__(self) -> None:
+        self.total = 0  # Until the input has been read.
         self.progress = Progress()
         self._started = self._logged = time.monotonic()
         self._first: tuple[float, int] | None = None
@@ -73,6 +73,8 @@ class Meter:
         return row
 
     def _words(self) -> str:
+        if not self.total:
+            return "reading the input"
         progress = self.progress
         parts = [
             f"{progress.done:,}/{self.total:,}",

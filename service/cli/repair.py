@@ -1,8 +1,8 @@
 """`judgefix repair`."""
 
 import signal
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -71,20 +71,13 @@ def repair(
         raise Stop("--only picks rows of a .jsonl dataset")
     outputs = plan_outputs(inputs, out=out, in_place=in_place, ledger=ledger, sampled=bool(sample))
     earlier = {each: Input(str(place)) for each, place in outputs.results.items() if only and out}
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with open_backlog(inputs, selection, earlier) as backlog:
+    with _metered() as meter, open_backlog(inputs, selection, earlier) as backlog:
         if in_place and backlog.lost:
             raise Stop(f"{backlog.lost} cannot be read, and --in-place would lose it: mend that line, or use --out")
-        meter = Meter(backlog.chosen)
-        try:
-            with meter.showing(), closing(start(backlog, meter.watch)) as run:
-                delivery = Delivery(run, outputs, output, meter)
-                delivery.deliver(backlog)
-        except Paused as paused:
-            raise Stop(f"{paused} {_so_far(meter)}") from None
-        except KeyboardInterrupt:
-            tell(f"Interrupted. {_so_far(meter)}")
-            raise typer.Exit(_INTERRUPTED) from None
+        meter.total = backlog.chosen
+        with closing(start(backlog, meter.watch)) as run:
+            delivery = Delivery(run, outputs, output, meter)
+            delivery.deliver(backlog)
     _sum_up(delivery, backlog, selection)
     raise typer.Exit(Status.TROUBLE if delivery.unwritten else delivery.tally.status)
 
@@ -92,8 +85,8 @@ def repair(
 def _known_ends(only: list[str]) -> set[str]:
     known = [*map(str, Outcome), UNREADABLE, *map(str, Cause)]
     ends = {word.strip().lower().replace("-", "_").replace(" ", "_") for words in only for word in words.split(",")}
-    for end in ends - set(known):
-        raise Stop(f"--only: {end!r} is no outcome or cause. These are: {', '.join(known)}")
+    if unknown := ends - set(known):
+        raise Stop(f"--only: {min(unknown)!r} is no outcome or cause. These are: {', '.join(known)}")
     return ends
 
 
@@ -105,7 +98,7 @@ def _here(policy_file: Path | None, policy_name: str, max_cost: float | None) ->
     def start(backlog: Backlog, watch: Watch) -> Run:
         if not has_model and backlog.chosen <= _MOST_WITHOUT_A_STORE:
             return in_process(backlog.to_run(), policy, watch)
-        return as_batch(backlog.to_run(), policy, policy_name, max_cost, watch)
+        return as_batch(backlog.to_run(), policy, policy_name, max_cost if has_model else None, watch)
 
     return start
 
@@ -116,6 +109,21 @@ def _on_server(url: str, policy_file: Path | None, policy_name: str, max_cost: f
     if policy_file:
         raise Stop("a service runs only the policies that it was started with: name one with --policy-name")
     return lambda backlog, watch: on_server(backlog.to_run(), url, policy_name, max_cost, watch)
+
+
+@contextmanager
+def _metered() -> Iterator[Meter]:
+    """Shows progress, and says how far the run came if it ends early."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    meter = Meter()
+    try:
+        with meter.showing():
+            yield meter
+    except Paused as paused:
+        raise Stop(f"{paused} {_so_far(meter)}") from None
+    except KeyboardInterrupt:
+        tell(f"Interrupted. {_so_far(meter)}")
+        raise typer.Exit(_INTERRUPTED) from None
 
 
 def _so_far(meter: Meter) -> str:

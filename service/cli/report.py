@@ -7,7 +7,7 @@ from rich.text import Text
 
 from domains.document import BOM
 from service.cli.excerpts import Document, excerpt
-from service.cli.terminal import printable
+from service.cli.terminal import counted, printable
 
 OUTCOME_STYLES = {
     "released": "bold green",
@@ -38,6 +38,10 @@ def findings(document: Document, found: Iterable[Json]) -> Iterator[Text]:
         tag = f" [{finding['rule']}]" + (f" at {finding['pointer']}" if finding.get("pointer") else "")
         first = headline(document.label(finding), finding["severity"], style, finding["message"]) + styled(tag, "dim")
         yield Text("\n").join([first, excerpt(document, finding, style), Text()])
+
+
+def counts_in_words(severities: Mapping[str, int]) -> str:
+    return ", ".join(counted(severities[kind], kind) for kind in _SEVERITY_STYLES if severities[kind]) or "no errors"
 
 
 def waived(document: Document, found: Iterable[Json]) -> Iterator[Text]:

@@ -8,13 +8,12 @@ from functools import partial
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
-from workers.repair.loop import repair
-
 from domains.rows import Row
 from service.cli.progress import Progress
 from service.cli.terminal import Stop, stopping_on
 from workers.models.endpoints import Misconfigured
 from workers.models.ledger import Entry, MemoryLedger, to_line
+from workers.repair.loop import repair
 from workers.repair.policy import Policy
 from workers.repair.result import Cause, Outcome, Result
 

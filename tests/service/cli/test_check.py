@@ -1,6 +1,7 @@
 import json
 import re
 import subprocess
+from itertools import pairwise
 
 import pytest
 from rich.cells import cell_len
@@ -19,7 +20,7 @@ TERMINAL = {"FORCE_COLOR": "1", "TERM": "xterm", "COLUMNS": "60"}
 def underlined(report):
     """The text above the first underline, found by the cells that a terminal gives it."""
     lines = re.sub(r"\x1b\[[\d;]*m", "", report).split("\n")
-    line, marks = next(pair for pair in zip(lines, lines[1:], strict=False) if pair[1].endswith("^"))
+    line, marks = next(pair for pair in pairwise(lines) if pair[1].endswith("^"))
     return "".join(char for at, char in enumerate(line) if marks[cell_len(line[:at]) :].startswith("^"))
 
 
@@ -89,6 +90,12 @@ def test_what_is_no_document_gets_its_cause(tmp_path, content, cause):
     ran = judgefix("check", saved(tmp_path / "a.md", content))
     assert (ran.returncode, ran.out) == (2, "")
     assert cause in ran.err
+
+
+def test_a_dataset_of_any_size_can_be_piped_in():
+    rows = "".join(json.dumps({"document": "# A", "padding": "x" * 900_000}) + "\n" for _ in range(4))
+    ran = judgefix("check", "-", "--format", "json", stdin=rows.encode())
+    assert (ran.returncode, [row["source"] for row in ran.rows]) == (0, ["1", "2", "3", "4"])
 
 
 def test_a_folder_with_no_documents_is_no_pass(tmp_path):
