@@ -18,6 +18,8 @@ _FACTS = {
     "functions": sorted(FUNCTIONS),
     "computed": [name for name, facts in _FIELD_TYPES if facts.computed],
     "never_primary": [name for name, facts in _FIELD_TYPES if facts.primary is platform.NO],
+    "with_default": [name for name, facts in _FIELD_TYPES if facts.default],
+    "in_forms": [name for name, facts in _FIELD_TYPES if facts.in_form is not platform.NO],
     "row_filters": [name for name, facts in _FIELD_TYPES if facts.in_row_filter is not platform.NO],
 }
 

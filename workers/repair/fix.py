@@ -6,6 +6,7 @@ from functools import partial
 
 from domains.findings import Domain, Finding, Subject
 from domains.patching import Reason, Refused, land
+from domains.verifying.targets import is_about_format
 from prompts.answers import Declined, Unusable, read_declined, split_candidates
 from prompts.wording import about, finding_line, pointers, takes_json_patch
 from workers.models.calls import Answer, Role
@@ -92,6 +93,7 @@ class Fixers:
             checked,
             "fix",
             tables=fixer is Fixer.TABLE,
+            form_only=all(map(is_about_format, targets)),
             whole=hard,
             json_patch=takes_json_patch(checked.text),
             pointers=pointers(checked.design),

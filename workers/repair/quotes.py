@@ -60,10 +60,6 @@ class Places:
         """The objects of that name, those of the domain first."""
         return sorted(self._by_name.get(_bare(name), []), key=lambda place: place.subject.domain is not domain)
 
-    def location_of(self, subject: Subject) -> Location:
-        wanted = subject, subject.owner
-        return next((place for each in wanted for place in self._places if place.subject == each), self._whole).location
-
     @cached_property
     def _whole(self) -> Place:
         start = Lines(1, 1) if format_of(self._checked.text) is Format.SPECDOC else Pointer("")

@@ -14,6 +14,8 @@ def route(design: Design, findings: Sequence[Finding]) -> dict[Finding, Domain]:
 
 def first_group(findings: Sequence[Finding], size: int) -> list[Finding]:
     """The first findings, up to about `size`: those on one object, or with one cause, are never parted."""
+    if len(findings) <= size + size // 4:  # A small remainder is not worth two calls of its own.
+        return list(findings)
     by_object: dict[Subject, list[Finding]] = {}
     for finding in findings:
         by_object.setdefault(finding.cause or finding.subject, []).append(finding)

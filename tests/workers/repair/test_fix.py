@@ -59,11 +59,11 @@ def test_a_downstream_repair_may_add_the_field_that_it_needs():
 
 
 def test_tables_come_first_and_findings_go_in_groups():
-    views = "".join(f"- List {n}: grid; filter: [Gone {n}] = 1\n" for n in range(10))
+    views = "".join(f"- List {n}: grid; filter: [Gone {n}] = 1\n" for n in range(12))
     document = edited(UNKNOWN_FIELD, ("#### Views\n\n", f"#### Views\n\n{views}"))
     done = run(document, Scripted(fix=lambda asked: "IMPOSSIBLE: no."))
     visits = [(visit.fixer, len(visit.targets)) for visit in done.events(Visited) if visit.stage == "B"]
-    assert visits == [("table", 8), ("table", 2), ("non-table", 1)]
+    assert visits == [("table", 8), ("table", 4), ("non-table", 1)]
 
 
 def test_a_patch_that_does_not_land_is_no_repair_and_its_reason_reaches_the_next_round():

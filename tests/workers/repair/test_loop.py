@@ -4,8 +4,7 @@ import json
 import random
 import time
 from dataclasses import replace
-from itertools import count
-from os.path import commonprefix
+from itertools import count, takewhile
 
 import pytest
 
@@ -239,10 +238,13 @@ def test_most_input_is_a_prefix_that_was_sent_before(faults):
     model = knowing(*faults)
     run(seeded(*faults), model)
     sent = ["".join(message.content for message in asked.request.messages) for asked in model.asked]
-    seen = [
-        max((commonprefix([text, other]) for other in sent[:n]), key=len, default="") for n, text in enumerate(sent)
-    ]
-    assert sum(map(estimate_tokens, seen)) / sum(map(estimate_tokens, sent)) > 0.7
+    seen = [max((shared(text, other) for other in sent[:n]), default=0) for n, text in enumerate(sent)]
+    assert sum(seen) / sum(map(estimate_tokens, sent)) > 0.7
+
+
+def shared(text, other):
+    pairs = takewhile(lambda pair: pair[0] == pair[1], zip(text, other, strict=False))
+    return estimate_tokens("".join(char for char, _ in pairs))
 
 
 def test_the_result_is_plain_json():
