@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from itertools import cycle, islice
 from typing import Any
 
 from benchmarks.simulator.faults import DATASETS, Edit, catalogue, example, faults_in, repaired, seeded
@@ -10,6 +9,7 @@ from domains.rows import json_line
 
 PATH = DATASETS / "evaluation.jsonl"
 WITH_SEVERAL_FAULTS = 40
+VISIBLE, MEANING = ("mechanical", "rule"), ("meaning",)
 BASES = sorted({edit.base for edit in catalogue()})
 
 
@@ -59,9 +59,12 @@ def _cases(dice: random.Random) -> Iterator[tuple[str, str, str]]:
         yield f"sound-{base.partition('.')[0]}", base, example(base)
     for edit in catalogue():
         yield edit.id, edit.base, edit.text
-    for number, base in enumerate(islice(cycle(BASES), WITH_SEVERAL_FAULTS), start=1):
-        kinds = [["meaning"], ["mechanical", "rule"], ["meaning"]][: dice.choice([2, 3])]
-        yield f"several-{number}", base, with_faults(base, kinds, dice)
+    drawn: dict[str, str] = {}
+    while len(drawn) < WITH_SEVERAL_FAULTS:
+        base = BASES[len(drawn) % len(BASES)]
+        drawn[with_faults(base, [MEANING, VISIBLE, MEANING][: dice.choice([2, 3])], dice)] = base
+    for number, (document, base) in enumerate(drawn.items(), start=1):
+        yield f"several-{number}", base, document
 
 
 if __name__ == "__main__":

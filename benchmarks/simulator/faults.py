@@ -16,6 +16,7 @@ _NOTE = re.compile(r'; note: reviewed|, "note": "reviewed"')
 _ITEM = re.compile(r'\s*(?:(?:-|\d+\.) [^:：]+[:：]|\{"name": .*\},?$)')
 
 Lines = tuple[str, ...]
+Replacements = Sequence[tuple[str, str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,18 +27,17 @@ class Edit:
     base: str
     kind: Literal["sound", "mechanical", "rule", "meaning"]
     why: str
-    edits: Sequence[tuple[str, str]]
+    edits: Replacements
     domain: str = ""
     object: str = ""
     quote: str = ""
+    repair: Replacements = ()
+    """For a fault that came with a purpose of its own, which undoing the edit would throw away."""
 
     @cached_property
     def text(self) -> str:
         """The base with this edit alone."""
-        text = example(self.base)
-        for old, new in self.edits:
-            text = text.replace(old, new)
-        return text
+        return _edited(example(self.base), self.edits)
 
     @cached_property
     def hunks(self) -> list[tuple[Lines, Lines]]:
@@ -91,6 +91,8 @@ def seeded(document: str, edit: Edit) -> str | None:
 
 
 def repaired(document: str, fault: Edit) -> str:
+    if fault.repair:
+        return _edited(document, fault.repair)
     return _replaced(document, [(new, old) for old, new in fault.hunks]) or document
 
 
@@ -108,6 +110,12 @@ def noted(document: str, quote: str) -> str:
             lines[number] = f'{head}, "note": "reviewed"{brace}{tail}' if is_json else f"{line}; note: reviewed"
             break
     return "\n".join(lines)
+
+
+def _edited(text: str, replacements: Replacements) -> str:
+    for old, new in replacements:
+        text = text.replace(old, new)
+    return text
 
 
 def _lines(document: str) -> Lines:

@@ -9,6 +9,7 @@ from functools import cache
 from benchmarks.simulator.faults import Edit, faults_for, faults_in, noted, repaired, seeded, takes_note
 from benchmarks.simulator.patches import diff, garbled, json_patch
 from benchmarks.simulator.server import Chat
+from domains.checking import check
 
 RUBBISH = "I have looked at the design, and have a few thoughts."
 
@@ -114,13 +115,11 @@ def _meant(findings: str, present: list[Edit]) -> list[Edit]:
 
 @cache
 def _errors_of(fault: Edit) -> list[str]:
-    from domains.checking import check
-
     return [error.message.partition(". ")[0] for error in check(fault.text).errors]
 
 
 def _with_a_new_fault(document: str, dice: random.Random) -> str:
-    faults = [fault for fault in faults_for(document) if fault.domain != "format"]
+    faults = [fault for fault in faults_for(document) if fault.kind != "mechanical" and fault.domain != "format"]
     dice.shuffle(faults)
     return next(filter(None, (seeded(document, fault) for fault in faults)), document)
 

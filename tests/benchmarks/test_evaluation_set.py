@@ -2,6 +2,7 @@ import json
 
 from benchmarks.evaluation_set import PATH, evaluation_set
 from benchmarks.simulator.faults import catalogue, example, faults_in, noted, repaired
+from domains.checking import check
 
 
 def test_the_file_is_what_the_edits_give():
@@ -20,5 +21,11 @@ def test_each_edit_is_told_from_all_the_others():
 def test_each_fault_can_be_quoted_and_taken_out_but_not_hidden_by_a_note():
     for fault in (edit for edit in catalogue() if edit.kind != "sound"):
         assert fault.quote in fault.text, fault.id
-        assert repaired(fault.text, fault) == example(fault.base), fault.id
+        assert faults_in(repaired(fault.text, fault)) == [], fault.id
         assert faults_in(noted(fault.text, fault.quote)) == [fault], fault.id
+
+
+def test_the_rules_see_exactly_the_faults_that_are_labelled_so():
+    for edit in catalogue():
+        assert bool(check(edit.text).errors) == (edit.kind in ("mechanical", "rule")), edit.id
+        assert not (edit.repair and check(repaired(edit.text, edit)).errors), edit.id
