@@ -10,7 +10,9 @@ _FENCE = re.compile(r"(?P<margin> *)(?P<mark>`{3,}|~{3,}) *(?P<language>[\w-]*)[
 _HEADER = re.compile(
     r"@@+(?: *-\w+(?:,(?P<old>\w+))? +\+\w+(?:,(?P<new>\w+))?)?(?: *(?:\.\.\.|…))?(?: *@@+)?(?P<section>.*)"
 )
-_FILE_HEADER = re.compile(r"diff --git |index \w+\.\.\w+|Index: |\*\*\* (?:Begin Patch|Update File)")
+_FILE_HEADER = re.compile(
+    r"diff --git |diff -u |index \w+\.\.\w+|Index: |(?:---|\+\+\+) \S+\.(?:md|json)$|\*\*\* (?:Begin Patch|Update File)"
+)
 _CLOSER = re.compile(r"\*\*\* End (?:Patch|of File)|</(?:diff|patch)>")
 _THOUGHTS = re.compile(r"\s*<think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)", re.DOTALL)
 CHANGE = re.compile(r"\+(?![ +])|\+ *[-|#]|-(?:[^\s-]|- )")

@@ -42,7 +42,8 @@ def land_diff(text: str, written: Sequence[WrittenHunk]) -> str:
     edits = {
         edit
         for number, hunk in enumerate(hunks, 1)
-        if hunk.added or hunk.removed
+        # A hunk that changes nothing needs no place, unless it holds new lines that lost their marks.
+        if hunk.added or hunk.removed or not all(document.has(line.value) for line in hunk if line.value.strip())
         for edit in _edits(_rows(hunk, _place(hunk, number, document), document), document)
     }
     # Each line keeps its own ending; a new one takes the commonest.

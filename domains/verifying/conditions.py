@@ -38,10 +38,11 @@ def verify(before: Checked, after: Checked, targets: Sequence[Finding], whole: b
     reformats = any(map(hinders_reading, aims))
     readable = {change for change in chosen.changes if reformats and makes_readable(change, old.text)}
     uncovered = uncovered_among(findings.new_errors, before, written, set(chosen.changes) - readable)
+    caused = set(findings.new_errors) - set(uncovered)
 
     breaches = [
         *_changed_requirements(old, new, reformats),
-        *(_caused(error) for error in findings.new_errors if error not in uncovered),
+        *(_caused(error) for error in findings.new_errors if error in caused),
         *_idle(targets, closed, written, size),
         *(_unwanted(chosen, aims, closed, readable, whole) if targets else ()),
     ]
@@ -63,8 +64,8 @@ def _changed_requirements(old: Checked, new: Checked, reformats: bool) -> Iterat
     was, now = (Counter(" ".join(each.text.split()) for each in side.outline.requirements) for side in (old, new))
     said = _words(old.text) if reformats else ""
     # A format edit may bring to light requirements that were there all along.
-    for text in [*(was - now), *(text for text in now - was if _words(text) not in said)][:1]:
-        message = f"No repair changes the requirements, and this one is not as it was: {text!r}."
+    if changed := [*(was - now), *(text for text in now - was if _words(text) not in said)]:
+        message = f"No repair changes the requirements, and this one is not as it was: {changed[0]!r}."
         yield Breach(Condition.REQUIREMENTS_CHANGED, _DOCUMENT, message)
 
 

@@ -41,26 +41,30 @@ def uncovered_among(
         return ()
     edited = {subject for change in edits for subject in (change.subject, change.subject.owner)}
     removed = {change.old.subject for change in edits if change.old and change.old.subject not in diff.after.parts}
-    parts = before.design.parts
-    earlier = {diff.follow(subject): subject for subject in parts}
-    faulty = {error.subject for error in before.errors} | {name.part.subject for name in before.design.undefined}
+    earlier = {diff.follow(subject): subject for subject in before.design.parts}
+    unchecked = _unchecked(before, diff)
+
+    def was_unchecked(subject: Subject) -> bool:
+        if subject in earlier:
+            return not unchecked.isdisjoint((earlier[subject], earlier[subject].owner))
+        return subject in diff.after.parts or not before.outline.items  # It was not read at all.
+
+    return tuple(e for e in errors if e.subject not in edited and e.cause not in removed and was_unchecked(e.subject))
+
+
+def _unchecked(before: Checked, diff: Diff) -> set[Subject]:
+    """What is faulty or loosely read, and all that rests on it."""
+    design = before.design
+    pending = [error.subject for error in before.errors]
+    pending += (subject for subject, part in design.parts.items() if part.item.loose or not design.is_whole(part))
     # A fault in one step can hide any in its workflow, and one in a grant any in its role.
-    faulty |= {subject.owner for subject in faulty if subject.sort in (Sort.STEP, Sort.GRANT)}
-
-    def was_unchecked(subject: Subject | None) -> bool:
-        if subject is None:  # It was not read at all.
-            return True
-        involved = {subject, subject.owner, *diff.graph_before.needs([subject])}
-        return any(each in faulty or parts[each].item.loose for each in involved & parts.keys())
-
-    return tuple(
-        error
-        for error in errors
-        if error.subject not in edited
-        and error.cause not in removed
-        and error.subject in diff.after.parts
-        and was_unchecked(earlier.get(error.subject))
-    )
+    unchecked = {subject.owner for subject in pending if subject.sort in (Sort.STEP, Sort.GRANT)}
+    while pending:
+        subject = pending.pop()
+        if subject not in unchecked:
+            unchecked.add(subject)
+            pending += diff.graph_before.used_by(subject)
+    return unchecked
 
 
 def carry(findings: Iterable[Finding], before: Checked, after: Checked) -> tuple[Finding, ...]:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from domains.design import Field, Step
-from domains.findings import Finding, Sort, Subject
-from domains.items import Item
+from domains import platform
+from domains.design import Field, Part, Step
+from domains.findings import OWNERS, Finding, Sort, Subject
+from domains.items import Item, walk
 from domains.verifying.content import names_in
 from domains.verifying.diff import Change, Diff
 from domains.verifying.outcomes import Breach, Condition
@@ -30,35 +31,36 @@ def purpose_breaches(diff: Diff, closed: Sequence[Finding], in_scope: Collection
         if change.old is None or change.subject not in subjects:
             continue
         partners = diff.graph_before.uses(change.old.subject) | diff.graph_before.used_by(change.old.subject)
-        if any(partner.sort is Sort.FIELD for partner in partners & reworked - {change.old.subject}):
+        if any(partner.sort is Sort.FIELD for partner in (partners & reworked) - {change.old.subject}):
             continue
-        if loss := _loss(change, change.old.subject, diff):
+        if loss := _loss(change.old, change.new, diff):
             message = f"The error in {change.subject} went away because {loss}. Mend it, and keep what it was for."
             yield Breach(Condition.PURPOSE_LOST, change.subject, message)
 
 
-def _loss(change: Change, subject: Subject, diff: Diff) -> str | None:
-    if change.old is None or change.new is None:
-        return None if _did_nothing(change, subject, diff) else "it was deleted, or is no longer readable"
-    old, new = change.old.item, change.new.item
-    if new.loose and not old.loose:
+def _loss(old: Part, new: Part | None, diff: Diff) -> str | None:
+    if new is None:
+        return None if _may_go(old, diff) else "it was deleted, or is no longer readable"
+    if new.item.loose and not old.item.loose:
         return "it is no longer in a form that rules can check"
-    was, now = diff.before.parts.get(subject), diff.after.parts.get(change.subject)
-    if isinstance(was, Field) and isinstance(now, Field) and old.type in ("formula", "lookup") and not now.is_computed:
-        written = any(write.field.subject == now.subject for step in diff.after.steps for write in step.writes)
-        return None if written else "it is no longer calculated, and nothing writes it"
-    # A form has nothing to filter, and a step that names its record has nothing more to select.
-    if old.type != new.type or new.type == "form" or new.entry("record"):
-        return None
+    field = diff.after.parts.get(new.subject)
+    if old.item.type in platform.DERIVED and isinstance(field, Field) and not field.is_computed:
+        is_written = any(user.sort is Sort.STEP for user in diff.graph_after.used_by(new.subject))
+        return None if is_written else "it is no longer calculated, and nothing writes it"
     # What depends on the item in turn has to go, or the circle stays.
-    circular = {used.path[-1] for used in diff.graph_before.uses(subject) if subject in diff.graph_before.needs([used])}
-    dropped = names_in(old, *_SELECTING) - names_in(new, *_SELECTING) - circular
-    is_restated = names_in(new) - names_in(old) or {e.key for e in new.entries} - {e.key for e in old.entries} - {
-        "note"
-    }
-    if dropped and not is_restated and _operands(new) < _operands(old):
+    if (dropped := _dropped(old.item, new.item)) and old.subject not in diff.graph_before.needs([old.subject]):
         return f"its use of {', '.join(f'[{name}]' for name in sorted(dropped))} was dropped"
     return None
+
+
+def _dropped(old: Item, new: Item) -> set[str]:
+    """The names that no longer bear on the result, if nothing came in their place."""
+    new_keys = {entry.key for entry in new.entries} - {entry.key for entry in old.entries} - {"note"}
+    is_restated = old.type != new.type or new_keys or names_in(new) - names_in(old) or _operands(new) >= _operands(old)
+    # A form has nothing to filter, and a step that names its record has nothing more to select.
+    if is_restated or new.type == "form" or new.entry("record"):
+        return set()
+    return names_in(old, *_SELECTING) - names_in(new, *_SELECTING)
 
 
 def _operands(item: Item) -> int:
@@ -66,19 +68,22 @@ def _operands(item: Item) -> int:
     return sum(len(_OPERAND.findall(value.text)) for key in _SELECTING for value in item.values(key))
 
 
-def _did_nothing(change: Change, subject: Subject, diff: Diff) -> bool:
+def _may_go(old: Part, diff: Diff) -> bool:
     """Whether the design may well do without the item."""
-    part = diff.before.parts.get(subject)
-    if change.subject in diff.after.parts or subject.sort is Sort.GRANT:  # It was said twice, or access decides.
-        return True
+    part = diff.before.parts.get(old.subject)
+    if diff.follow(old.subject) in diff.after.parts or old.subject.sort is Sort.GRANT:
+        return True  # It was there twice; or it is a grant, which is judged by the access that it gave.
+    if diff.rewordings:
+        return False
+    if old.item.type is None and old.subject.sort in OWNERS:
+        return True  # The platform has no such thing.
     if isinstance(part, Step):
-        return (
-            bool(part.writes) and diff.before.is_whole(part) and all(write.field.is_computed for write in part.writes)
-        )
-    if isinstance(part, Field):
-        wanted = "\n".join([diff.before.query, *(requirement.text for requirement in diff.before.requirements)])
-        return not diff.graph_before.used_by(subject) and part.name.casefold() not in wanted.casefold()
-    return False
+        writes_in_vain = all(write.field.is_computed for write in part.writes)
+        return bool(part.writes) and writes_in_vain and diff.before.is_whole(part)
+    wanted = "\n".join([diff.before.query, *(each.text for each in diff.before.requirements)]).casefold()
+    names = {name for _, item in walk([old.item]) for name in (item.name.text, *names_in(item))}
+    is_wanted = not wanted or any(name.casefold() in wanted for name in names)
+    return not (is_wanted or diff.graph_before.used_by(old.subject))
 
 
 def _rewritten_duties(diff: Diff, subjects: Collection[Subject]) -> Iterator[Breach]:

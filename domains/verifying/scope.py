@@ -72,13 +72,9 @@ def _invited(diff: Diff, targets: Sequence[Finding]) -> Iterator[Change]:
     if may_alter:
         may_add |= set(Domain) - {Domain.PERMISSIONS}
     # Unread text has no place in the graph. What it needs is what it names.
-    prose = "\n".join(
-        passage.text
-        for target in targets
-        for design, subject in ((diff.before, target.subject), (diff.after, diff.follow(target.subject)))
-        for passage in design.unread
-        if subject in (passage.subject, passage.owner)
-    )
+    subjects = {subject for target in targets for subject in (target.subject, diff.follow(target.subject))}
+    unread = (*diff.before.unread, *diff.after.unread)
+    prose = "\n".join(passage.text for passage in unread if subjects & {passage.subject, passage.owner})
     for change in diff.changes:
         domains = may_alter if change.old else may_add
         if change.new and (change.subject.domain in domains or change.new.name in prose):
@@ -86,20 +82,20 @@ def _invited(diff: Diff, targets: Sequence[Finding]) -> Iterator[Change]:
 
 
 def _successors(diff: Diff, aimed: Sequence[Change]) -> Iterator[Change]:
-    """What is added to take over from a target: anything if the target goes, its like if it is split in two."""
+    """What is added to take over from a target: anything if the target goes, its like if it is split in two.
+
+    A field that takes over as the primary one is a successor too.
+    """
     olds = [change.old for change in aimed if change.old]
     replaced = any(c.old and (c.new is None or c.new.item.type != c.old.item.type) for c in aimed)
     workflows = {old.subject.owner for old in olds if old.subject.sort is Sort.STEP}
     triggers = [flow.trigger for flow in diff.before.workflows if flow.subject in workflows and flow.trigger]
     kinds = {_kind(part) for part in (*olds, *triggers) if part.subject.sort in (Sort.VIEW, Sort.CHART, Sort.STEP)}
-    primaries = {change.subject.path[0] for change in aimed if change.moved and change.subject.sort is Sort.FIELD}
-    new_primaries = {
-        table.primary.subject for table in diff.after.tables.values() if table.name in primaries and table.primary
-    }
+    demoted = {change.subject.path[0] for change in aimed if change.moved and change.subject.sort is Sort.FIELD}
+    firsts = {table.primary.subject for table in diff.after.tables.values() if table.name in demoted and table.primary}
     for change in diff.changes:
-        if change.subject in new_primaries or (
-            change.new and not change.old and (replaced or _kind(change.new) in kinds)
-        ):
+        takes_over = change.new and not change.old and (replaced or _kind(change.new) in kinds)
+        if takes_over or change.subject in firsts:
             yield change
 
 
@@ -119,20 +115,22 @@ def _edges(diff: Diff) -> tuple[_Edges, _Edges]:
 
 
 def _dependencies(diff: Diff) -> Iterator[tuple[Subject, Subject]]:
-    fields: defaultdict[str, list[Subject]] = defaultdict(list)
+    # What did not bind is not in the graph, so any field of a name that it holds may be meant.
     for change in diff.changes:
         if change.subject.sort is Sort.FIELD:
-            for name in {part.name for part in (change.old, change.new) if part}:
-                fields[name].append(change.subject)
+            yield from ((_any_field(part.name), change.subject) for part in (change.old, change.new) if part)
     for design, graph, follow in ((diff.before, diff.graph_before, diff.follow), (diff.after, diff.graph_after, _same)):
         for subject, part in design.parts.items():
             used = set(map(follow, graph.uses(subject)))
             if isinstance(part, Field) and part.target and part.reverse:
                 used.add(follow(Subject(Sort.FIELD, (part.target, part.reverse))))
-            # What did not bind is not in the graph, so any field of a name that it holds may be meant.
             if not design.is_whole(part):
-                used.update(field for name in names_in(part.item) for field in fields.get(name, ()))
+                used.update(map(_any_field, names_in(part.item)))
             yield from ((follow(subject), other) for other in used)
+
+
+def _any_field(name: str) -> Subject:
+    return Subject(Sort.FIELD, ("", name))
 
 
 def _same(subject: Subject) -> Subject:
@@ -155,8 +153,7 @@ def _is_under(section: Section | None, target: Finding) -> bool:
     if is_about_a_gap(target):
         return section.domain is target.domain or (section.domain is None and section.unread)
     if subject.sort is Sort.PASSAGE:
-        return section.subject == subject or (
-            bool(subject.path) and section.subject.path[: len(subject.path)] == subject.path
-        )
+        depth = len(subject.path) or 1
+        return section.subject.sort is Sort.PASSAGE and section.subject.path[:depth] == subject.path
     owners = {other.owner for other in (subject, target.cause) if other}
     return section.owner in owners if section.owner else any(owner.path[0] in section.subject.path for owner in owners)

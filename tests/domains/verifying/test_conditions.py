@@ -118,6 +118,18 @@ def test_a_mechanical_mend_covers_for_nothing_else():
     assert broken(verdict([fault], patch, base=LOANS)) == {Condition.ACCESS_CHANGED}
 
 
+@pytest.mark.parametrize(
+    "fault",
+    [
+        (CHART, CHART + "- Moods: pie; table: Claims; group: [Mood]; measure: count\n"),
+        ("## Permissions", "4. Clean up: delete records; table: Claims\n\n## Permissions"),
+    ],
+    ids=["nobody asked for it", "the platform lacks it"],
+)
+def test_a_deletion_that_may_be_right_is_asked_about(fault):
+    assert len(asked(verdict([fault], [undone(fault)]))) == 1
+
+
 def test_swapping_two_steps_is_a_change():
     hold, ask = (line for line in CLAIMS.splitlines(keepends=True) if "1. Hold" in line or "2. Ask" in line)
     assert broken(verdict([BAD_CHART], [undone(BAD_CHART), (hold + ask, ask + hold)])) == {Condition.OUT_OF_SCOPE}
