@@ -38,8 +38,8 @@ class Plan:
     concurrency: int = 16
     lease: float = 15
     outage: float = 8
-    latency: float = 1
-    """While things are being broken, so that the batch outlasts them. Before and after, answers come at once."""
+    latencies: tuple[float, float] = (2, 1)
+    """During a blow and after it, so that the batch outlasts them all. From the last one on, answers come at once."""
 
 
 @dataclass(frozen=True)
@@ -138,7 +138,6 @@ def run(plan: Plan, folder: Path) -> Report:
     with _scene(plan, folder / "calm") as scene:
         expected = _results(scene, scene.deployment.submit_batch(rows))
     with _scene(plan, folder / "disturbed") as scene:
-        scene.provider.simulator.conditions = Conditions(latency=plan.latency)
         batch_id = scene.deployment.submit_batch(rows)
         blows = [_strike(scene, blow) for blow in BLOWS]
         results = _results(scene, batch_id)
@@ -180,12 +179,15 @@ def _strike(scene: _Scene, blow: Callable[[_Scene], None]) -> Blow:
         calls = select(jobs.c.id, jobs.c.calls).where(jobs.c.status.in_(statuses))
         return {(job.id, job.calls) for job in scene.store.read(lambda db: db.execute(calls).all())}
 
+    during, after = (Conditions(latency=latency) for latency in scene.plan.latencies)
+    scene.provider.simulator.conditions = during
     # More than one worker can hold, so that both are busy.
     eventually(lambda: len(progress(Status.RUNNING)) > scene.plan.concurrency)
     running = {job_id for job_id, _ in progress(Status.RUNNING)}
     struck_at = time.monotonic()
     blow(scene)
     over_at = time.monotonic()
+    scene.provider.simulator.conditions = after
     interrupted = {job for job in progress(Status.QUEUED, Status.RUNNING) if job[0] in running}
     waiting = progress(Status.QUEUED) - interrupted
     if not waiting:

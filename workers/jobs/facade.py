@@ -28,7 +28,7 @@ from workers.jobs.records import (
 )
 from workers.jobs.settings import Settings, read_settings
 from workers.jobs.setups import Setup, Setups
-from workers.jobs.store import batches, leases, repairs, totals
+from workers.jobs.store import batches, ledgers, repairs, totals
 from workers.jobs.store.database import Database
 from workers.jobs.store.intake import Key
 from workers.models.calls import digest
@@ -67,7 +67,7 @@ class Jobs:
         return Status(self._database.read(repairs.state, owner, repair_id).status)
 
     def ledger(self, owner: str, repair_id: str) -> list[Entry]:
-        return self._database.read(lambda db: leases.ledger(db, repairs.state(db, owner, repair_id).job_id))
+        return self._database.read(lambda db: ledgers.read(db, repairs.state(db, owner, repair_id).job_id))
 
     def repairs(self, owner: str, limit: int = 20) -> list[Listed]:
         """The latest single documents."""

@@ -13,7 +13,7 @@ from tenacity import Retrying, retry_if_exception_type, stop_when_event_set, wai
 from workers.jobs.logs import logger
 from workers.jobs.records import Invalid, Unavailable
 from workers.jobs.setups import Setups
-from workers.jobs.store import leases
+from workers.jobs.store import leases, ledgers
 from workers.jobs.store.database import Database
 from workers.jobs.store.leases import Lease, LeaseLost, Work
 from workers.models.calls import Answer, Request
@@ -47,8 +47,8 @@ def run_job(database: Database, setups: Setups, lease: Lease, halt: threading.Ev
     started = time.monotonic()
     try:
         work = store.read(leases.load, lease.job_id)
-        job_log.info("job started", recorded=len(work.entries), crashes=lease.crashes)
-        ledger = _Ledger(store, lease, work.entries, halt)
+        ledger = _Ledger(store, lease, halt)
+        job_log.info("job started", recorded=lease.recorded, crashes=lease.crashes)
         try:
             result, reusable = _repair(setups, lease, work, ledger)
         except Halted:
@@ -136,12 +136,12 @@ class _Patient:
 class _Ledger:
     """A job's ledger in the store. Decisions cost nothing to make again, so they wait and are written together."""
 
-    def __init__(self, store: _Patient, lease: Lease, entries: Sequence[Entry], halt: threading.Event) -> None:
+    def __init__(self, store: _Patient, lease: Lease, halt: threading.Event) -> None:
         self._store = store
         self._lease = lease
         self._halt = halt
-        self._entries = list(entries)
-        self._saved = len(entries)
+        self._entries = store.read(ledgers.read, lease.job_id) if lease.recorded else []
+        self._saved = lease.recorded
         self._saving = threading.Lock()
 
     def entries(self) -> Sequence[Entry]:
@@ -155,7 +155,7 @@ class _Ledger:
     def save(self) -> None:
         with self._saving:
             if new := self._entries[self._saved :]:
-                if not self._store.write(leases.append, self._lease, self._saved, new):
+                if not self._store.write(ledgers.append, self._lease, self._saved, new):
                     self._halt.set()
                 self._saved += len(new)
 

@@ -9,7 +9,7 @@ from workers.jobs.facade import open_jobs
 from workers.jobs.job import MOST_CRASHES
 from workers.jobs.settings import Settings
 from workers.jobs.setups import Setups
-from workers.jobs.store import leases, repairs, tickets
+from workers.jobs.store import leases, ledgers, repairs, tickets
 from workers.jobs.store.database import Database
 from workers.jobs.store.leases import LeaseLost
 from workers.models.calls import Answer, Role
@@ -57,7 +57,7 @@ def test_a_worker_that_lost_its_lease_can_write_nothing(database):
     assert database.write(leases.expire) == [repair.id]
     [new] = claim(database)
     for write in (
-        lambda db: leases.append(db, old, 0, [ANSWER]),
+        lambda db: ledgers.append(db, old, 0, [ANSWER]),
         lambda db: leases.finish(db, old, RESULT, reusable=True),
         lambda db: leases.pause(db, old, "No."),
         lambda db: leases.set_back(db, old, "No.", 1),
@@ -66,7 +66,7 @@ def test_a_worker_that_lost_its_lease_can_write_nothing(database):
             database.write(write)
     database.write(leases.release, [old])
     assert database.write(leases.renew, [old, new], 60) == {new.token}
-    assert database.read(leases.ledger, repair.id) == []
+    assert database.read(ledgers.read, repair.id) == []
 
 
 def test_a_renewed_lease_does_not_expire(database):
@@ -79,8 +79,8 @@ def test_a_write_that_is_sent_again_counts_once(database):
     repair = add(database)
     [lease] = claim(database)
     for _ in range(2):
-        database.write(leases.append, lease, 0, [ANSWER])
-    assert database.read(leases.ledger, repair.id) == [ANSWER]
+        database.write(ledgers.append, lease, 0, [ANSWER])
+    assert database.read(ledgers.read, repair.id) == [ANSWER]
     assert database.write(repairs.cancel, ADA, repair.id).result["usage"]["calls"] == 1
 
 
@@ -90,7 +90,7 @@ def test_jobs_that_died_together_are_tried_apart_and_an_answer_clears_one(databa
     crash(database, tickets.SUSPECT_AFTER)
     [first] = claim(database)
     assert claim(database) == []
-    database.write(leases.append, first, 0, [ANSWER])
+    database.write(ledgers.append, first, 0, [ANSWER])
     assert len(claim(database)) == 1
 
 

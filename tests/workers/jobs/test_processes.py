@@ -17,8 +17,8 @@ from workers.models.endpoints import Misconfigured
 
 
 def test_chaos_loses_nothing_and_repeats_only_calls_in_flight(tmp_path):
-    report = chaos.run(chaos.Plan(documents=60, concurrency=2, lease=3, outage=1.5, latency=0.5), tmp_path)
-    assert (report.results, report.differing, report.sent_twice_for_nothing) == (60, 0, 0)
+    report = chaos.run(chaos.Plan(documents=50, concurrency=2, lease=3, outage=1.5, latencies=(2, 0.3)), tmp_path)
+    assert (report.results, report.differing, report.sent_twice_for_nothing) == (50, 0, 0)
     assert report.sent_twice > 0
 
 

@@ -48,15 +48,19 @@ def upsert(db: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
     return sqlite.insert(table) if db.dialect.name == "sqlite" else postgresql.insert(table)
 
 
-def _lost_a_race(error: BaseException) -> bool:
-    """A deadlock in PostgreSQL, or a lock that SQLite does not wait for, as when two processes turn on its log."""
-    cause = getattr(error, "orig", None)
-    busy = getattr(cause, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
-    return busy or getattr(cause, "sqlstate", None) == _DEADLOCK
+def _may_run_again(error: BaseException) -> bool:
+    """Whether nothing was committed, and the next try may well succeed."""
+    if not isinstance(error, exc.DBAPIError):
+        return False
+    # SQLite does not wait for every lock, as when two processes turn on its log at once.
+    busy = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
+    # A connection from before a restart. With no statement it broke in the commit, which may have gone through.
+    stale = error.connection_invalidated and error.statement is not None
+    return busy or stale or getattr(error.orig, "sqlstate", None) == _DEADLOCK
 
 
-_UNTIL_WON = Retrying(
-    retry=retry_if_exception(_lost_a_race), stop=stop_after_delay(20), wait=wait_random(0, 0.1), reraise=True
+_RETRYING = Retrying(
+    retry=retry_if_exception(_may_run_again), stop=stop_after_delay(20), wait=wait_random(0, 0.1), reraise=True
 )
 
 
@@ -83,7 +87,7 @@ class Database:
 
     def _run(self, work: Callable[[Connection], T], begin: str) -> T:
         try:
-            return _UNTIL_WON(lambda: self._transaction(work, begin))
+            return _RETRYING(lambda: self._transaction(work, begin))
         except (exc.IntegrityError, exc.DataError):
             raise
         except (exc.DBAPIError, exc.TimeoutError) as error:
@@ -141,7 +145,6 @@ def _postgresql(url: URL) -> Engine:
             url.set(query=options | dict(url.query)),
             pool_size=_CONNECTIONS,
             max_overflow=0,
-            pool_pre_ping=True,
             hide_parameters=True,
         )
     except ImportError:

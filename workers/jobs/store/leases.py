@@ -6,15 +6,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, case, delete, exists, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, exists, insert, select, update
 
 from workers.jobs.records import Json, Status
-from workers.jobs.store.database import Now, upsert
+from workers.jobs.store.database import Now
 from workers.jobs.store.intake import StoredPolicy
-from workers.jobs.store.schema import adding, batches, entries, inputs, jobs, policies, results, tickets
-from workers.jobs.store.tickets import BATCH_IS_BLOCKED, BATCH_IS_PAUSED, BATCH_MAY_RUN, JOB_MAY_START, Ticket, in_line
-from workers.models.calls import Usage
-from workers.models.ledger import Entry, from_lines, spent, to_line
+from workers.jobs.store.schema import batches, inputs, jobs, policies, results, tickets
+from workers.jobs.store.tickets import BATCH_IS_PAUSED, BATCH_MAY_RUN, JOB_MAY_START, Ticket, in_line
 from workers.repair.result import Result
 
 NO_LEASE = {"lease": None, "lease_holder": None, "lease_until": None}
@@ -32,6 +30,7 @@ class Lease:
     backlog: bool
     token: str
     identity: str | None
+    recorded: int
     crashes: int
     setbacks: int
 
@@ -42,7 +41,6 @@ class Work:
     query: str
     policy: StoredPolicy
     waivers: Sequence[Json]
-    entries: Sequence[Entry]
 
 
 def claim(db: Connection, wanted: Sequence[Ticket], holder: str, seconds: float) -> list[Lease]:
@@ -54,7 +52,7 @@ def claim(db: Connection, wanted: Sequence[Ticket], holder: str, seconds: float)
         if ticket.batch_id:
             taking = taking.where(exists().where(batches.c.id == ticket.batch_id, BATCH_MAY_RUN))
         taking = taking.values(status=Status.RUNNING, lease=token, lease_holder=holder, lease_until=Now() + seconds)
-        if job := db.execute(taking.returning(jobs.c.identity, jobs.c.crashes, jobs.c.setbacks)).first():
+        if job := db.execute(taking.returning(*jobs.c["identity", "recorded", "crashes", "setbacks"])).first():
             leases.append(Lease(ticket.job_id, ticket.batch_id, ticket.backlog, token, *job))
     return leases
 
@@ -89,30 +87,7 @@ def load(db: Connection, job_id: str) -> Work:
     found = db.execute(texts.join_from(inputs, policies).where(inputs.c.job_id == job_id)).first()
     if found is None:
         raise LeaseLost
-    return Work(
-        found.document, found.query, StoredPolicy(found.name, found.json), json.loads(found.waivers), ledger(db, job_id)
-    )
-
-
-def ledger(db: Connection, job_id: str) -> list[Entry]:
-    lines = select(entries.c.json).where(entries.c.job_id == job_id).order_by(entries.c.position)
-    return list(from_lines(db.scalars(lines)))
-
-
-def append(db: Connection, lease: Lease, position: int, new: Sequence[Entry]) -> bool:
-    """Add to the ledger, and say whether the job is to go on.
-
-    A cancelled job keeps its lease, so that the answers that were in flight are not paid for again by a retry.
-    """
-    mine = select(jobs.c.status).where(jobs.c.id == lease.job_id, jobs.c.lease == lease.token)
-    if (status := db.scalar(mine.with_for_update())) is None:
-        raise LeaseLost
-    lines = [{"job_id": lease.job_id, "position": n, "json": to_line(entry)} for n, entry in enumerate(new, position)]
-    # After a commit whose acknowledgement was lost, some are there already, and are not counted again.
-    added = db.scalars(upsert(db, entries).on_conflict_do_nothing().returning(entries.c.position), lines)
-    usage = spent(new[n - position] for n in added)
-    paused = _pay(db, lease, usage) if usage.calls else False
-    return status == Status.RUNNING and not paused
+    return Work(found.document, found.query, StoredPolicy(found.name, found.json), json.loads(found.waivers))
 
 
 def finish(db: Connection, lease: Lease, result: Result, *, reusable: bool) -> None:
@@ -154,13 +129,3 @@ def _end(db: Connection, lease: Lease, **values: object) -> None:
     mine = update(jobs).filter_by(id=lease.job_id, lease=lease.token, status=Status.RUNNING)
     if not db.execute(mine.values(**values, **NO_LEASE)).rowcount:
         raise LeaseLost
-
-
-def _pay(db: Connection, lease: Lease, usage: Usage) -> bool:
-    """Says whether the batch is paused. An answer also shows that the job gets on, and that the provider is back."""
-    db.execute(update(jobs).where(jobs.c.id == lease.job_id).values(crashes=0, **adding(usage, jobs)))
-    if lease.batch_id is None:
-        return False
-    blocking = case((BATCH_IS_BLOCKED, batches.c.trouble))
-    paying = update(batches).where(batches.c.id == lease.batch_id).returning(BATCH_IS_PAUSED)
-    return bool(db.scalar(paying.values(trouble=blocking, try_again_at=None, **adding(usage, batches))))

@@ -4,14 +4,13 @@ A *request* is what a caller sent: a single document, or a row of a batch. Equal
 A *ticket* is a job's place in line. Times are seconds since the epoch, by the database's clock.
 """
 
-from dataclasses import asdict, fields
+from dataclasses import fields
 from typing import Any
 
 from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
-    ColumnElement,
     Dialect,
     Double,
     ForeignKey,
@@ -61,10 +60,6 @@ def usage_in(row: Row[*tuple[Any, ...]]) -> Usage:
     return Usage() + Usage(**{field.name: getattr(row, field.name) for field in fields(Usage)})
 
 
-def adding(usage: Usage, table: Table) -> dict[str, ColumnElement[Any]]:
-    return {name: table.c[name] + amount for name, amount in asdict(usage).items()}
-
-
 def _part_of(key: str) -> ForeignKey:
     return ForeignKey(key, ondelete="CASCADE")
 
@@ -92,6 +87,8 @@ jobs = Table(
     Column("lease", Text),
     Column("lease_holder", Text),
     Column("lease_until", Double),
+    # The length of its ledger.
+    Column("recorded", Integer, nullable=False, server_default="0"),
     Column("crashes", Integer, nullable=False, server_default="0"),
     Column("setbacks", Integer, nullable=False, server_default="0"),
     *_usage(),

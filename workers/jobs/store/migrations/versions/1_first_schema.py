@@ -41,6 +41,7 @@ def upgrade() -> None:
         sa.Column("lease", sa.Text()),
         sa.Column("lease_holder", sa.Text()),
         sa.Column("lease_until", sa.Double()),
+        sa.Column("recorded", sa.Integer(), server_default="0", nullable=False),
         sa.Column("crashes", sa.Integer(), server_default="0", nullable=False),
         sa.Column("setbacks", sa.Integer(), server_default="0", nullable=False),
         sa.Column("calls", sa.BigInteger(), server_default="0", nullable=False),
