@@ -8,6 +8,7 @@ from domains.findings import DOMAINS, Domain, Subject
 from domains.items import Outline, Passage, subject_of
 from domains.reading.blocks import Block, Heading, Source, read_blocks
 from domains.reading.headings import section_of
+from domains.reading.loose.reader import read_loose
 from domains.reading.standard import SECTIONS, Reading, read_standard
 from domains.reading.wrappers import restore_headings, wrapping_fence
 from domains.source import Lines
@@ -22,7 +23,7 @@ def read_specdoc(text: str, words: Vocabulary) -> Outline:
     if fence := wrapping_fence(source, blocks):
         return Outline(passages=tuple(_passages(source, blocks, Reading(), words)), defects=(fence,))
     blocks, defects = restore_headings(blocks, words)
-    reading = read_standard(blocks, words)
+    reading = read_loose(blocks, read_standard(blocks, words), words)
     passages = tuple(_passages(source, blocks, reading, words))
     return Outline(
         reading.title, reading.requirements, reading.items, passages, (), tuple(defects), reading.unknown_words

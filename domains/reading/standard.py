@@ -57,7 +57,7 @@ def read_standard(blocks: Sequence[Block], words: Vocabulary) -> Reading:
                 prose += duties
     read += [part.location for item in items for _, part in walk(item.children) if isinstance(part.location, Lines)]
     title = titles[0].text.text if titles else ""
-    return Reading(title, tuple(requirements), tuple(items), _numbers(read), _numbers([b.lines for b in prose]))
+    return Reading(title, tuple(requirements), tuple(items), line_numbers(read), line_numbers([b.lines for b in prose]))
 
 
 def requirement(text: str, position: int, location: Location) -> Requirement:
@@ -98,7 +98,7 @@ def _owners(
 def _items(blocks: Sequence[Block], sort: Sort, words: Vocabulary) -> list[Item]:
     bullets = [block for block in blocks if isinstance(block, Bullet) and (sort is Sort.STEP or not block.depth)]
     lines = [(bullet.depth, read_item(sort, bullet.text, bullet.lines, words)) for bullet in bullets]
-    mostly_standard = 2 * sum(bool(item and item.type) for _, item in lines) > len(lines)
+    mostly_standard = 2 * sum(bool(item and item.type) for _, item in lines) >= len(lines)
     return _nest([(depth, item) for depth, item in lines if item and _is_standard(item, mostly_standard, words)])
 
 
@@ -123,5 +123,5 @@ def _nest(lines: list[tuple[int, Item]]) -> list[Item]:
     return [item for _, item in reversed(later)]
 
 
-def _numbers(places: Sequence[Lines]) -> frozenset[int]:
+def line_numbers(places: Sequence[Lines]) -> frozenset[int]:
     return frozenset(number for place in places for number in range(place.line, place.end_line + 1))

@@ -1,0 +1,187 @@
+"""Reads views and charts, where their table and what they do with its fields are said plainly."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from domains import platform
+from domains.findings import Sort
+from domains.reading.loose.cards import slots_of, text_of
+from domains.reading.loose.conditions import all_of, with_conditions
+from domains.reading.loose.layout import Node, Shape
+from domains.reading.loose.members import Context, Member, read_members, sections
+from domains.reading.loose.parts import Keys, Part, as_standard, loose_item
+from domains.reading.loose.phrases import phrases_of, plain, quoted
+from domains.reading.loose.sentences import Match, Names, Token, match_shapes, tokens_of, without_fillers
+
+UNNAMED = "Dashboard"
+
+_FILTER = ("condition", "filter + condition")
+_GROUP = ("by + field + group", "group + by + field", "group + field")
+_VIEW_SHAPES = {
+    "filter": _FILTER,
+    "group": _GROUP,
+    "sort": (
+        *("field + direction", "by + field + direction", "by + field + direction + sort", "by + field + sort"),
+        *("sort + field", "sort + by + field", "sort + field + direction", "sort + by + field + direction"),
+    ),
+    "cover": ("field + cover", "cover + field"),
+    "date": ("date field + field", "by + field + fields"),
+    "fields": ("list",),
+}
+_CHART_SHAPES = {
+    "filter": _FILTER,
+    "group": (*_GROUP, "by + field"),
+    "measure": ("field + rollup", "rollup + field", "measure + field + rollup", "measure + rollup + field"),
+    "count": ("rollup", "measure + rollup"),
+}
+_SAID_OF_IT = (None, "note", "condition", "field")
+_CLAUSE = re.compile(r"[^,，;；:：()（）·|｜。—–]+")
+_LISTED = re.compile(r"[\s:：]*+([^;；。|｜.，(（]{1,500})")
+_SENTENCE_END = re.compile(r"(?:。|\.\s)[^;]*+")
+
+
+def read_views(context: Context) -> Iterator[tuple[str, Part]]:
+    """Each with the name of its table."""
+    for section in sections(context, "views"):
+        yield from read_members(section, "view", partial(_view, context=context), context)
+
+
+def read_dashboards(context: Context) -> Iterator[tuple[str, Node, list[Part]]]:
+    """Charts belong to the outermost title over them that names something, or else to the section."""
+    for section in sections(context, "dashboards"):
+        boards: dict[Node, list[Part]] = defaultdict(list)
+        for node, chart in read_members(section, "chart", partial(_chart, context=context), context):
+            between = [each for each in node.upward() if each is not node and each.lines.line > section.lines.line]
+            titled = [each for each in between if each.shape is Shape.TITLE and context.titles.of(each).name]
+            boards[titled[-1] if titled else section].append(chart)
+        yield from ((_board_name(board, context), board, charts) for board, charts in boards.items())
+
+
+def _view(member: Member, context: Context) -> tuple[str, Part] | None:
+    names = context.names
+    before, _, after = member.name.partition("→")
+    named = names.table(before) if after else None
+    type_, text = _type_and_rest(Sort.VIEW, member, context)
+    table, tokens = _table_and_rest(member, text, context, named)
+    if table is None or names.table(member.name):
+        return None
+    if standard := as_standard(Sort.VIEW, member.node, context.words):
+        return table, standard
+    tokens = with_conditions(_with_lists(tokens, text, table, names), table, names)
+    matches, is_whole = match_shapes(without_fillers(tokens), _VIEW_SHAPES)
+    if type_ is None and not matches and not any("filter" in token.kinds for token in tokens):
+        return None
+    fields = _fields(matches, table, names)
+    directions = [match.get("direction") or "asc" * is_whole for match in matches if match.key == "sort"]
+    keys: Keys = {
+        "filter": all_of(matches),
+        "group": fields["group"],
+        "sort": [
+            f"{field} {direction}" for field, direction in zip(fields["sort"], directions, strict=True) if direction
+        ],
+        "fields": [names.spelled(table, name) for match in matches for name in match.get("list").splitlines()],
+        "cover": fields["cover"][:1],
+        "start": fields["date"][:1],
+        "end": fields["date"][:1],
+    }
+    return table, _part(Sort.VIEW, after.strip() if named else member.name, member, type_ or "grid", keys, is_whole)
+
+
+def _chart(member: Member, context: Context) -> tuple[Node, Part] | None:
+    if standard := as_standard(Sort.CHART, member.node, context.words):
+        return member.node, standard
+    type_, text = _type_and_rest(Sort.CHART, member, context)
+    if type_ is None:
+        return None
+    names = context.names
+    table, tokens = _table_and_rest(member, text, context)
+    matches, is_whole = match_shapes(without_fillers(with_conditions(tokens, table, names)), _CHART_SHAPES)
+    measures = [_measure(match, table, names) for match in matches if match.get("rollup")]
+    keys: Keys = {
+        "table": table,
+        "measure": list(dict.fromkeys(filter(None, measures))),
+        "group": _fields(matches, table, names)["group"],
+        "filter": all_of(matches),
+    }
+    return member.node, _part(Sort.CHART, member.name, member, type_, keys if table else {}, is_whole and all(measures))
+
+
+def _measure(match: Match, table: str | None, names: Names) -> str:
+    rollup, field = match.get("rollup"), match.get("field")
+    return rollup if rollup == "count" else field and f"{rollup}({names.spelled(table, field)})"
+
+
+def _part(sort: Sort, name: str, member: Member, type_: str, keys: Keys, is_whole: bool) -> Part:
+    """What the type has no key for is left unread: a grid that is `shown by date` has no start."""
+    shape = platform.SHAPES[sort][type_]
+    taken = {key: value for key, value in keys.items() if key in shape.required + shape.optional}
+    is_whole &= all(key in taken for key in keys if keys[key]) and all(map(taken.get, shape.required))
+    is_whole &= keys.get("filter") is not None and not re.search(r"(?:。|\.\s)\s*+[^\s;]", member.text(*_SAID_OF_IT))
+    is_whole &= all(slot.label in (*_SAID_OF_IT, "type", "table") for slot in member.slots)
+    lines = member.node.extent
+    return Part(loose_item(sort, name, lines, type_, taken), lines if is_whole else None)
+
+
+def _type_and_rest(sort: Sort, member: Member, context: Context) -> tuple[str | None, str]:
+    """The type has a label, or is a clause of its own. What follows a full stop is taken for comment."""
+    types = phrases_of(context.words, f"{sort}-types", f"loose-{sort}-types")
+    text = _SENTENCE_END.sub("", member.text(*_SAID_OF_IT))
+    if written := text_of(member.slots, "type"):
+        found = types.at(plain(written))
+        return found.meaning if found else None, text
+    own_line = len(member.rest) + 2 if member.node.shape is Shape.BULLET else len(text)
+    for clause in _CLAUSE.finditer(text, 0, own_line):
+        if type_ := types.get(plain(clause[0])):
+            return type_, text[: clause.start()] + text[clause.end() :]
+    return None, text
+
+
+def _table_and_rest(
+    member: Member, text: str, context: Context, table: str | None = None
+) -> tuple[str | None, list[Token]]:
+    """The table has a label, or titles the list, or is named in the text, or is the only one with these fields."""
+    names = context.names
+    tokens = tokens_of(text, names)
+    if labelled := text_of(member.slots, "table"):
+        table = names.table(labelled)
+    else:
+        above = (
+            names.table(title.name) for node, title in context.titles.above(member.node) if node is not member.node
+        )
+        table = table or next(filter(None, above), None) or names.table_in(tokens)
+    mention = next((token for token in tokens if table and token.kinds.get("table") == table), None)
+    if mention and names.field(table, text[mention.start : mention.end]) is None:
+        tokens.remove(mention)
+    return table, tokens
+
+
+def _with_lists(tokens: Sequence[Token], text: str, table: str, names: Names) -> list[Token]:
+    """The names after a word such as `shows` become one token, if most of them are the table's fields."""
+    result: list[Token] = []
+    for token in tokens:
+        if result and token.start < result[-1].end:
+            continue
+        listed = _LISTED.match(text, token.end) if "fields" in token.kinds else None
+        each = [plain(name) for name in re.split(r"、|,(?: and )?| and ", listed[1])] if listed else []
+        unknown = [name for name in each if names.field(table, name) is None]
+        are_names = all(re.fullmatch(r"[^\sa-z等]{1,8}|[A-Z][\w ]{1,24}", name) for name in unknown)
+        is_list = are_names and len(each) > max(1, 2 * len(unknown))
+        result.append(Token({"list": "\n".join(each)}, token.start, listed.end()) if listed and is_list else token)
+    return result
+
+
+def _fields(matches: Sequence[Match], table: str | None, names: Names) -> dict[str, list[str]]:
+    fields = defaultdict(list)
+    for match in matches:
+        if field := match.get("field"):
+            fields[match.key].append(names.spelled(table, field))
+    return fields
+
+
+def _board_name(board: Node, context: Context) -> str:
+    title = context.titles.of(board)
+    labelled = (text_of(slots_of(child, context.words), "dashboard") for child in board.children if child.text)
+    given = (*filter(None, labelled), *quoted(plain(board.text)), title.name, *title.aliases)
+    return next(filter(None, map(plain, given)), UNNAMED)

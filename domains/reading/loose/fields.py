@@ -1,0 +1,147 @@
+"""Makes the items of a table's fields, once every table and field has a name."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from domains import platform
+from domains.findings import Sort
+from domains.items import Item
+from domains.reading.loose.drafts import LINKS, Draft, type_phrases
+from domains.reading.loose.formulas import expression_of
+from domains.reading.loose.layout import Node, Shape
+from domains.reading.loose.options import options_further_down, options_of
+from domains.reading.loose.parts import Part, as_standard, loose_item, with_keys
+from domains.reading.loose.phrases import LONGEST, Phrases, phrases_of, plain, quoted
+from domains.reading.loose.tables import Table
+from domains.vocabulary import Vocabulary
+
+_CLAUSE = re.compile(r"[^,，;；。()（）、/]+")
+_TO_A_TABLE = re.compile(r"(?:(?i:links? to|linked to)\b|关联[到至]?|链接到|→|->)[\s:：]*+(?:the )?")
+_TARGET = re.compile(r"[A-Z][\w-]*+(?: [A-Z][\w-]*+)*+(?= table\b|\s*+(?:$|[;,.(]))|\w{1,20}?表(?!\w)")
+
+
+def table_names(tables: Sequence[Table]) -> Phrases[str]:
+    exact = [(table.name, table.name) for table in tables]
+    return Phrases([*exact, *((spelling, table.name) for table in tables for spelling in table.spellings())])
+
+
+def read_fields(root: Node, tables: Sequence[Table], words: Vocabulary) -> dict[Table, list[Part]]:
+    names, options = table_names(tables), options_further_down(root, tables, words)
+    fields = {}
+    for table in tables:
+        own = Phrases((name, name) for name in sorted(table.names))
+        parts = [_field(draft, table, tables[0], own, names, options.get(draft), words) for draft in table.drafts]
+        primary = [part for draft, part in zip(table.drafts, parts, strict=True) if _is_primary(draft, words)]
+        fields[table] = primary + [part for part in parts if part is not primary[0]] if len(primary) == 1 else parts
+    return _with_reverses(fields)
+
+
+def _field(
+    draft: Draft,
+    table: Table,
+    first: Table,
+    fields: Phrases[str],
+    tables: Phrases[str],
+    options: list[str] | None,
+    words: Vocabulary,
+) -> Part:
+    if standard := as_standard(Sort.FIELD, draft.node, words):
+        return standard
+    said = _said(draft, words)
+    type_ = _type(draft, said, words)
+    keys: dict[str, Sequence[str] | str | None] = {}
+    if type_ in ("single select", "multi select"):
+        keys["options"] = options_of(draft, words) or options
+    elif type_ in LINKS:
+        pointed = {"this table": table.name, "main table": first.name}
+        keys["table"] = _target(draft, tables, pointed, words) or tables.get(draft.name)
+    elif type_ == "formula":
+        keys["expression"] = expression_of(draft, fields)
+    if type_ in ("user", "group", *LINKS) and "one" in said and "many" not in said:
+        keys["multiple"] = "no"
+    is_whole = type_ not in (None, "lookup") and all(keys.values()) and draft.node.shape is not Shape.CODE
+    lines = draft.node.lines if draft.node.shape is Shape.LINE else draft.node.extent
+    written = "" if draft.type else draft.written_type
+    note = draft.remarks if type_ or written else f"(type not stated) {draft.remarks}".strip()
+    item = loose_item(Sort.FIELD, draft.name, lines, type_, keys | {"note": note}, written)
+    return Part(item, lines if is_whole else None)
+
+
+def _said(draft: Draft, words: Vocabulary) -> set[str]:
+    """The words of `remarks` that make up a clause alone: `人员（单选）`, but not `单选题的答案`."""
+    remarks = phrases_of(words, "remarks")
+    notes = [slot.text for slot in draft.slots if "/" not in slot.text and "、" not in slot.text]
+    clauses = [
+        plain(clause).removesuffix("字段") for text in (draft.after_type, *notes) for clause in _CLAUSE.findall(text)
+    ]
+    opening = remarks.at(draft.after_type.lstrip("(（"))
+    is_two_way = (opening and opening.meaning == "two-way") or any(clause.startswith("双向") for clause in clauses)
+    return {meaning for clause in clauses if (meaning := remarks.get(clause))} | ({"two-way"} if is_two_way else set())
+
+
+def _type(draft: Draft, said: set[str], words: Vocabulary) -> str | None:
+    aside = words.word("field-types", draft.after_type.strip("()（）; "))
+    match draft.type:
+        case "select":
+            return "multi select" if "many" in said else "single select"
+        case "link" if "two-way" in said:
+            return "two-way link"
+        case "link" if not draft.after_type and re.search(r"(?i)url|website|链接|网址", draft.name):
+            return "url"
+        case "system":
+            return stamp if (stamp := type_phrases(words).get(draft.name)) in platform.STAMPS else None
+        case "text" | "number" | "date" if aside in (*platform.DERIVED, *platform.STAMPS):
+            return aside
+        case _:
+            return draft.type
+
+
+def _is_primary(draft: Draft, words: Vocabulary) -> bool:
+    return draft.marked_primary or "primary" in _said(draft, words)
+
+
+def _target(draft: Draft, tables: Phrases[str], pointed: Mapping[str, str], words: Vocabulary) -> str | None:
+    """The table that follows the type or a word such as `links to`; or else the only one that the remarks name."""
+    remarks = plain(draft.remarks)
+    stated = [slot.text for slot in draft.slots if slot.label == "table"]
+    after = [draft.remarks[to.end() : to.end() + LONGEST] for to in _TO_A_TABLE.finditer(draft.remarks[:1000])]
+    leads = [re.sub(r"^[\s:：(（→>,，-]*+", "", text) for text in (draft.after_type, *stated, *after)]
+    for lead in leads:
+        bare = plain(lead).lstrip('「【“"[')
+        if (found := tables.at(bare)) and not re.match(r"\w| [A-Z]", bare[found.end :]):
+            return found.meaning
+    if meant := next(filter(pointed.__contains__, phrases_of(words, "remarks").meanings(remarks)), None):
+        return pointed[meant]
+    for lead in leads:
+        if (
+            unknown := quoted(lead)[:1]
+            if lead.startswith(tuple('`「“"*'))
+            else _TARGET.findall(lead)[:1] * bool(_TARGET.match(lead))
+        ):
+            return unknown[0]
+    mentioned = set(tables.meanings(remarks))
+    return mentioned.pop() if len(mentioned) == 1 else None
+
+
+def _with_reverses(fields: dict[Table, list[Part]]) -> dict[Table, list[Part]]:
+    """Two tables with one two-way link each to the other: each link is the other's reverse."""
+    between: dict[tuple[str, str], list[Item]] = defaultdict(list)
+    for table, parts in fields.items():
+        for part in parts:
+            if part.item.type == "two-way link" and (target := part.item.value("table")):
+                between[table.name, target.text].append(part.item)
+
+    def paired(table: str, part: Part) -> Part:
+        target = part.item.value("table")
+        if part.item.type != "two-way link" or target is None or target.text == table or part.item.entry("reverse"):
+            return part
+        there, back = between[table, target.text], between[target.text, table]
+        return (
+            replace(part, item=with_keys(part.item, reverse=back[0].name.text))
+            if len(there) == len(back) == 1
+            else part
+        )
+
+    return {table: [paired(table.name, part) for part in parts] for table, parts in fields.items()}

@@ -1,0 +1,90 @@
+"""Tells a formula from a description of one, and writes it in the platform's language."""
+
+import re
+from collections.abc import Iterator
+
+from domains.reading.loose.drafts import Draft
+from domains.reading.loose.phrases import Phrases, plain
+
+_SIGNS = {"×": "*", "÷": "/", "−": "-", "≥": ">=", "≤": "<=", "≠": "!=", "（": "(", "）": ")", "，": ",", "＋": "+"}
+_TOKEN = re.compile(
+    r"""(?P<space>\s+)|(?P<text>"[^"]*+"|'[^']*+')|“(?P<curly>[^“”]*+)”"""
+    r"|\[(?P<square>[^\[\]]++)\]|\{(?P<braced>[^{}]++)\}|「(?P<corner>[^「」]++)」|【(?P<lens>[^【】]++)】"
+    r"|(?P<kept>[A-Za-z_][A-Za-z_\d]*+(?=[(（])|\d+(?:\.\d+)?(?![\w%])|(?i:true|false|CurrentValue)\b)"
+    r"|(?P<sign>[-+*/%<>=!&|^(),.×÷−≥≤≠（），＋])|(?P<word>\w+)"
+)
+_LEAD_IN = re.compile(r"^(?:[\s:：,，=＝;；→]|(?:计算)?公式\s*+[:：]|(?i:formula)\s*+:)*+")
+_OPERATION = re.compile(r"[-+*/<>=&(]|\]\.\[")
+_LONGEST = 2000
+
+
+def expression_of(draft: Draft, names: Phrases[str]) -> str | None:
+    """`names` are those of the table's fields, and of the tables."""
+    return next(filter(None, (_rewritten(text, names) for text in _candidates(draft))), None)
+
+
+def _candidates(draft: Draft) -> Iterator[str]:
+    """Each remark that might be a formula from its start: as a whole, or up to where a comment could begin."""
+    stated = [slot.text for slot in draft.slots if slot.label == "expression"]
+    for remark in (*stated, draft.after_type, *(slot.text for slot in draft.slots)):
+        text = _LEAD_IN.sub("", remark[:_LONGEST])
+        if code := re.match(r"[(（]?`([^`]++)`(?!\s*+[-+*/×÷`]|\s++[a-z]+ `)", text):
+            yield _LEAD_IN.sub("", code[1])
+            continue
+        text = plain(text)
+        yield text.rstrip(";；。 ")
+        if comment := re.search(r"[;；。]|，(?![^(（]*+[)）])", text):
+            yield text[: comment.start()]
+
+
+def _rewritten(text: str, names: Phrases[str]) -> str | None:
+    """None where two operands meet with no operator between them, as the words of a sentence do."""
+    parts: list[str] = []
+    position = known = unknown = depth = 0
+    after_operand = False
+    for kind, written in _tokens(text, names):
+        position += 1
+        if kind == "space":
+            parts.append(" ")
+            continue
+        if kind is None or (after_operand and (kind != "sign" or _SIGNS.get(written, written) == "(")):
+            return None
+        part = _standard(kind, written)
+        depth += (part == "(") - (part == ")")
+        if depth < 0 or (part == "," and not depth):
+            return None
+        is_call = kind == "kept" and written[0].isalpha() and written.lower() not in ("true", "false", "currentvalue")
+        after_operand = part == ")" or (kind != "sign" and not is_call)
+        known += is_call or (part[0] == "[" and kind != "word")
+        unknown += kind == "word"
+        parts.append(part)
+    expression = "".join(parts).strip()
+    return expression if after_operand and known >= max(unknown, 1) and _OPERATION.search(expression) else None
+
+
+def _tokens(text: str, names: Phrases[str]) -> Iterator[tuple[str | None, str]]:
+    position = 0
+    while position < len(text):
+        token = _TOKEN.match(text, position)
+        name = names.at(text, position) if token and token.lastgroup in ("word", "kept") else None
+        if name and token and name.end >= token.end() + (token.lastgroup == "kept"):
+            yield "name", name.meaning
+            position = name.end
+        elif token and not (name and token.lastgroup == "word" and not token[0].isascii()):
+            yield token.lastgroup, token[token.lastgroup or 0]
+            position = token.end()
+        else:
+            yield None, text[position:]
+            return
+
+
+def _standard(kind: str, written: str) -> str:
+    match kind:
+        case "sign":
+            return _SIGNS.get(written, written)
+        case "curly":
+            return f'"{written}"'
+        case "text" | "kept":
+            return written
+        case _:
+            return "TODAY()" if kind == "word" and written.lower() in ("今天", "今日", "today") else f"[{written}]"

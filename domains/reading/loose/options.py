@@ -1,0 +1,116 @@
+"""Finds a select's options: beside its type, in its remarks, in a list under it, or further down."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from domains.reading.loose.drafts import Draft
+from domains.reading.loose.layout import Node, Shape
+from domains.reading.loose.phrases import ASIDE, Phrases, key_of, phrases_of, plain
+from domains.reading.loose.tables import Table
+from domains.vocabulary import Vocabulary
+
+_BRACKETED = re.compile(r"[(（【\[]((?:[^()（）【】\[\]]|[(（][^()（）]*+[)）])*+)[)）】\]]")
+_QUOTED = r"`[^`]++`|\"[^\"]++\"|“[^“”]++”|「[^「」]++」"
+_QUOTED_LIST = re.compile(rf"(?:{_QUOTED})(?:(?:[\s,，、/|｜·\\]|or |或)++(?:{_QUOTED}))++")
+_STOP = re.compile(r"[;；。]|\.(?:\s|$)|\s[–—-]\s|——")
+_SEPARATORS = (r"[|｜·]", r"、", r"\s/\s", r",", r"/", r"，")
+
+
+def options_of(draft: Draft, words: Vocabulary) -> list[str]:
+    """Empty unless the list is plainly one of options, and plainly complete."""
+    stated = [slot.text for slot in draft.slots if slot.label == "options"]
+    remarks = [draft.after_type, *(slot.text for slot in draft.slots if slot.label == "note" or not slot.header)]
+    bracketed = [found[1] for found in [_BRACKETED.match(draft.after_type)] if found]
+    for text in (*stated, *bracketed, *remarks):
+        if options := next(filter(None, (_listed(clause, words) for clause in _STOP.split(text)[:3])), None):
+            return options
+    return [] if draft.node.shape is Shape.LINE else _listed_under(draft.node, words)
+
+
+def options_further_down(root: Node, tables: Sequence[Table], words: Vocabulary) -> dict[Draft, list[str]]:
+    """From titles such as `Status options`. Of several selects with one name, it is that of the table above."""
+    selects: dict[str, dict[Node, Draft]] = defaultdict(dict)
+    for table in tables:
+        for draft in table.drafts:
+            if draft.type and draft.type.endswith("select"):
+                selects[key_of(draft.name)][table.node] = draft
+    names = Phrases((key, drafts) for key, drafts in selects.items())
+    found: dict[Draft, list[str]] = {}
+    for node, title, rest in _option_titles(root, words) if selects else ():
+        if len(named := names.meanings(title)) == 1:
+            near = [named[0][above] for above in node.upward() if above in named[0]]
+            if (near or len(named[0]) == 1) and (options := _listed(rest, words) or _listed_under(node, words)):
+                found.setdefault(near[0] if near else next(iter(named[0].values())), options)
+    return found
+
+
+def _option_titles(root: Node, words: Vocabulary) -> Iterator[tuple[Node, str, str]]:
+    """Each line that says `options`, or stands under one that does: what is before its colon, and what is after."""
+    about_options: set[Node | None] = set()
+    for node in root.downward():
+        title, *rest = re.split("[:：]", node.text, maxsplit=1)
+        if 0 < len(title) <= 80 and node.shape is not Shape.CODE:
+            if "options" in phrases_of(words, "title-words").meanings(title):
+                about_options.add(node)
+            if node in about_options or node.parent in about_options:
+                yield node, plain(title), "".join(rest)
+
+
+def _listed(clause: str, words: Vocabulary) -> list[str]:
+    remarks = phrases_of(words, "remarks")
+    quoted = _QUOTED_LIST.search(clause)
+    text = ASIDE.sub("", plain(clause)).strip(" :：,，→")
+    is_stated = "options" in remarks.meanings(clause[: quoted.start()] if quoted else text[:12])
+    if quoted:
+        is_open = "open" in remarks.meanings(clause[: quoted.start()] + clause[quoted.end() : quoted.end() + 8])
+        return [] if is_open else [option[1:-1] for option in re.findall(_QUOTED, quoted[0])]
+    if _is_open(text, remarks):
+        return []
+    text = re.sub(r"^[^/|｜、]{1,20}?[:：](?!\d)", "", text)
+    separator = next((mark for mark in _SEPARATORS if re.search(mark, text)), None)
+    if separator is None or (separator == "，" and not is_stated):
+        return []
+    if separator == "," and text.partition(",")[0].count("/") > 1:
+        separator = "/"
+    if separator not in ",，":
+        text = re.split("[,，]", text, maxsplit=1)[0]
+    options = [option.strip() for option in re.split(separator, text)]
+    if not is_stated and (any(remarks.get(option) == "required" for option in options) or not _are_alike(options)):
+        return []
+    return options if len(options) > 1 and all(map(_is_option, options)) else []
+
+
+def _is_open(text: str, remarks: Phrases[str]) -> bool:
+    """`A, B, etc.`, or `such as A, B`. The 等 of 等待 is no such word."""
+    at_an_end = (
+        found.end >= len(text.rstrip(". ")) or (found.start <= 8 and text[found.start] != "等")
+        for found in remarks.within(text)
+        if found.meaning == "open"
+    )
+    return any(at_an_end)
+
+
+def _are_alike(options: list[str]) -> bool:
+    """The clauses of a sentence start with a capital and go on without, or differ much in length."""
+    capitals = {option[0].isupper() for option in options if option[:1].isascii() and option[:1].isalpha()}
+    is_sentence = len(capitals) > 1 and any(" " in option for option in options)
+    return not is_sentence and (len(options) > 2 or max(map(len, options)) <= 4 + 3 * min(map(len, options)))
+
+
+def _is_option(text: str) -> bool:
+    return 0 < len(text.encode()) <= 42 and len(text.split()) <= 4 and not re.search(r"[=：，{}]", text)
+
+
+def _listed_under(node: Node, words: Vocabulary) -> list[str]:
+    """The first column of a pipe table, a list of names, or one line of them."""
+    first = next(iter(node.children), None)
+    if first is None:
+        return []
+    if first.shape is Shape.LINE:
+        return _listed(first.text, words) or _listed_under(first, words)
+    texts = [row.cells[0] for row in first.children] if first.shape is Shape.GRID else [n.text for n in node.children]
+    if any(words.word("labels", re.split("[:：]", plain(text))[0]) and re.search("[:：]", text) for text in texts):
+        return []
+    options = [re.split(r"[:：(（]|\s[-–—]\s|——", plain(text), maxsplit=1)[0].strip() for text in texts]
+    return options if len(options) > 1 and all(map(_is_option, options)) else []

@@ -1,0 +1,44 @@
+"""Builds loose items, whose values are in the standard syntax but have no place in the author's text."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from domains.findings import Sort
+from domains.items import Entry, Item
+from domains.reading.entries import read_item
+from domains.reading.loose.layout import Node, Shape
+from domains.source import Lines, Text
+from domains.vocabulary import Vocabulary
+
+Keys = Mapping[str, Sequence[str] | str | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    item: Item
+    read: Lines | None = None  # The lines that it stands for in full. Where they say more than it does, none.
+
+
+def loose_item(sort: Sort, name: str, lines: Lines, type_: str | None, keys: Keys, written_type: str = "") -> Item:
+    return Item(sort, Text(name), lines, type_, Text(written_type), _entries(keys), loose=True)
+
+
+def loose_owner(sort: Sort, name: str, lines: Lines, children: Iterable[Item]) -> Item:
+    return Item(sort, Text(name), lines, children=tuple(children), loose=True)
+
+
+def with_keys(item: Item, **keys: str) -> Item:
+    return replace(item, entries=(*item.entries, *_entries(keys)))
+
+
+def as_standard(sort: Sort, node: Node, words: Vocabulary) -> Part | None:
+    """A line that is in the standard grammar, keys and all, though it stands in no standard section."""
+    item = read_item(sort, Text(node.text), node.lines, words) if node.shape is Shape.BULLET else None
+    if item and item.type and item.entries and all(e.key for e in item.entries) and item.name.text[0] not in "*_":
+        return Part(replace(item, loose=True), node.lines)
+    return None
+
+
+def _entries(keys: Keys) -> tuple[Entry, ...]:
+    listed = {key: [value] if isinstance(value, str) else value for key, value in keys.items() if value}
+    return tuple(Entry(key, Text(key), tuple(map(Text, values))) for key, values in listed.items())

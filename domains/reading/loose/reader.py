@@ -1,0 +1,158 @@
+"""Adds to what the standard reader made of a SpecDoc."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from domains import platform
+from domains.findings import Sort
+from domains.items import Item
+from domains.reading.blocks import Block, Bullet, Heading, PipeTable
+from domains.reading.headings import heading_name, section_of
+from domains.reading.loose.displays import read_dashboards, read_views
+from domains.reading.loose.fields import read_fields
+from domains.reading.loose.layout import Node, Shape, lay_out
+from domains.reading.loose.members import Context
+from domains.reading.loose.parts import Part, loose_owner
+from domains.reading.loose.roles import read_roles
+from domains.reading.loose.sentences import Names
+from domains.reading.loose.tables import Table, find_tables
+from domains.reading.loose.titles import Titles
+from domains.reading.loose.workflows import read_workflows
+from domains.reading.standard import SECTIONS, Reading, line_numbers
+from domains.source import Lines, Text
+from domains.vocabulary import Vocabulary
+
+
+def read_loose(blocks: Sequence[Block], reading: Reading, words: Vocabulary) -> Reading:
+    if all(block.lines.line in reading.read or block.lines.line in reading.prose for block in blocks):
+        return reading
+    reading = _without_lookalikes(blocks, reading)
+    standard = {_lines(item).line: item for item in reading.items if item.sort is Sort.TABLE}
+    # With no standard table, a section called Overview may well hold the tables.
+    taken = reading.read | reading.prose if standard else reading.read
+    root = lay_out([block for block in blocks if isinstance(block, Heading) or block.lines.line not in taken])
+    titles = Titles(root, words)
+    fields = read_fields(root, find_tables(root, titles, standard, words), words)
+    tables = {table: _table(table, parts) for table, parts in fields.items()}
+    context = Context(root, titles, Names(tables, words), words)
+
+    views: dict[str, list[Part]] = defaultdict(list)
+    for name, view in read_views(context):
+        views[name].append(view)
+    boards = list(read_dashboards(context))
+    others = [item for item in reading.items if item.sort is not Sort.TABLE]
+    dashboards = [item.name.text for item in others if item.sort is Sort.DASHBOARD] + [name for name, *_ in boards]
+    roles = list(read_roles(context, dashboards))
+    found = [
+        *(
+            loose_owner(Sort.DASHBOARD, name, board.extent, (part.item for part in parts))
+            for name, board, parts in boards
+        ),
+        *read_workflows(context),
+        *(role for role, _ in roles),
+    ]
+    items = [*(_with_views(item, views[table.name]) for table, item in tables.items()), *others]
+    items += _new(found, items)
+    items += _new(_described(root, items, bool(standard), words), items)
+
+    parts = [part for each in (*fields.values(), *views.values(), *(charts for *_, charts in boards)) for part in each]
+    read = [
+        *filter(None, (part.read for part in parts)),
+        *(_lines(grant) for role, _ in roles for grant in role.children),
+    ]
+    unread = [*(_lines(part.item) for part in parts if not part.read), *(lines for _, each in roles for lines in each)]
+    return replace(
+        reading,
+        items=tuple(sorted(items, key=lambda item: _lines(item).line)),
+        read=reading.read | _with_frames(root, line_numbers(read) - line_numbers(unread)),
+        unknown_words=(*reading.unknown_words, *_unknown_words(fields)),
+    )
+
+
+def _without_lookalikes(blocks: Sequence[Block], reading: Reading) -> Reading:
+    """Gives back what has the standard shape only by chance, such as `- Type: pie` under a chart's title.
+
+    It has no keys. Either its details are in a list under it, or the tables are not in the standard form.
+    """
+    detailed = {
+        first.lines
+        for first, second in pairwise(blocks)
+        if isinstance(first, Bullet) and isinstance(second, Bullet) and second.depth > first.depth
+    }
+    is_standard = any(item.sort is Sort.TABLE for item in reading.items) or not any(
+        isinstance(block, Bullet | PipeTable) and block.lines.line not in reading.read for block in blocks
+    )
+
+    def has_details(field: Item) -> bool:
+        needs_keys = field.sort is Sort.FIELD and field.type and platform.FIELD_TYPES[field.type].shape.required
+        return bool(needs_keys) and not field.entries and field.location in detailed
+
+    kept: list[Item] = []
+    released: list[Item] = []
+    for item in reading.items:
+        if is_standard or any(entry.key for child in item.children for entry in child.entries):
+            released += filter(has_details, item.children)
+            kept.append(replace(item, children=tuple(child for child in item.children if not has_details(child))))
+        else:
+            released.append(item)
+    lines = line_numbers([_lines(item) for item in released])
+    return replace(reading, items=tuple(kept), read=reading.read - lines, prose=reading.prose - lines)
+
+
+def _table(table: Table, fields: Sequence[Part]) -> Item:
+    items = [part.item for part in fields]
+    if table.standard is None:
+        end = max(node.extent.end_line for node in (table.node, *(run.node for run in table.runs)))
+        return loose_owner(Sort.TABLE, table.name, Lines(table.node.lines.line, end), items)
+    if not items:
+        return table.standard
+    # Among fields in another form, one without keys is in the standard form only by chance.
+    items += (replace(child, loose=not child.entries) for child in table.standard.children)
+    return replace(table.standard, children=tuple(sorted(items, key=lambda item: _lines(item).line)), loose=True)
+
+
+def _with_views(table: Item, views: Sequence[Part]) -> Item:
+    return replace(table, children=(*table.children, *_new((view.item for view in views), table.children)))
+
+
+def _new(found: Iterable[Item], known: Iterable[Item]) -> list[Item]:
+    """What is named a second time in free text is being talked about, not defined again."""
+    named = {(item.sort, item.name.text): item for item in known}
+    return [item for item in found if named.setdefault((item.sort, item.name.text), item) is item]
+
+
+def _described(root: Node, items: Sequence[Item], has_standard_tables: bool, words: Vocabulary) -> Iterator[Item]:
+    """A `###` of a standard section that nothing was read from still names a thing, which others may refer to."""
+    taken = line_numbers([_lines(item) for item in items])
+    for node in root.downward():
+        section = section_of(Text(node.parent.text), words) if node.rank == 3 and node.parent else None
+        if (
+            section in SECTIONS
+            and node.parent
+            and node.parent.rank == 2
+            and (has_standard_tables or section != "tables")
+        ):
+            name = heading_name(Text(node.text)).text
+            if name and taken.isdisjoint(line_numbers([node.extent])):
+                yield loose_owner(SECTIONS[section][0], name, node.extent, ())
+
+
+def _with_frames(root: Node, read: frozenset[int]) -> frozenset[int]:
+    """A title, or the header of a pipe table, is read when something directly under it is."""
+    numbers = set(read)
+    for node in reversed(list(root.downward())[1:]):
+        if node.shape in (Shape.TITLE, Shape.GRID) and any(child.lines.line in numbers for child in node.children):
+            numbers |= line_numbers([node.lines])
+    return frozenset(numbers)
+
+
+def _unknown_words(tables: Iterable[Table]) -> Iterator[str]:
+    """What stands where a field's type should."""
+    return (draft.written_type for table in tables for draft in table.drafts if draft.written_type and not draft.type)
+
+
+def _lines(item: Item) -> Lines:
+    assert isinstance(item.location, Lines)
+    return item.location

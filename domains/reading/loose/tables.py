@@ -1,0 +1,202 @@
+"""Decides which runs of fields are a table's, which of them belong together, and what each table is called."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from domains.findings import Sort
+from domains.items import Item
+from domains.reading.loose.cards import slots_of, text_of
+from domains.reading.loose.drafts import LINKS, Draft, Run
+from domains.reading.loose.layout import Node, Shape
+from domains.reading.loose.phrases import key_of, phrases_of, plain, quoted
+from domains.reading.loose.runs import find_runs
+from domains.reading.loose.titles import Titles, subject_of_title
+from domains.vocabulary import Vocabulary
+
+UNNAMED = "Table"
+
+_CALLED = re.compile(r"(?:命名为|名为|(?i:table (?:named|called)))\s*+(?=[`「“\"*])")
+_THE_WORD_TABLE = re.compile(r"(?i)(?<=\S)(?:表| table)$")
+
+
+@dataclass(eq=False, slots=True)
+class Table:
+    name: str
+    node: Node  # Its title, or else where its fields start.
+    aliases: tuple[str, ...] = ()
+    standard: Item | None = None  # What the standard reader made of it.
+    runs: list[Run] = field(default_factory=list)
+    drafts: list[Draft] = field(default_factory=list)
+    names: set[str] = field(default_factory=set)
+
+    def add(self, run: Run) -> None:
+        """A name that an earlier run gave is said again, not defined twice."""
+        self.drafts += [draft for draft in run.drafts if draft.name not in self.names]
+        self.names.update(draft.name for draft in run.drafts)
+        self.runs.append(run)
+
+    def spellings(self) -> list[str]:
+        """What else the document may call it."""
+        bare = _THE_WORD_TABLE.sub("", self.name)
+        return [*self.aliases, bare, f"{bare}表", f"{bare} table", bare.removesuffix("s"), f"{bare}s"]
+
+
+def find_tables(root: Node, titles: Titles, standard: Mapping[int, Item], words: Vocabulary) -> list[Table]:
+    """`standard` holds the tables that are read already, by the line of their heading."""
+    gathering = _Gathering(titles, words)
+    for node in root.downward():
+        if node.shape is Shape.TITLE and node is not root and (item := standard.get(node.lines.line)):
+            names = {child.name.text for child in item.children if child.sort is Sort.FIELD}
+            gathering.keep(node, Table(item.name.text, node, standard=item, names=names))
+    runs = [run for run in find_runs(root, words) if _is_among_tables(run, titles)]
+    gathering.add_sure([run for run in runs if gathering.is_sure(run)])
+    gathering.add_doubtful([run for run in runs if not gathering.is_sure(run)])
+    return sorted(dict.fromkeys(gathering.by_title.values()), key=lambda table: table.node.lines.line)
+
+
+def _is_among_tables(run: Run, titles: Titles) -> bool:
+    """Not under samples, views or the like, unless that word is the very name of a table: `Roles`."""
+    above = titles.above(run.node)
+    for index, (_, title) in enumerate(above):
+        if title.is_table:
+            return not any(outer.section == "samples" and not outer.name for _, outer in above[index:])
+        if title.section not in (None, "tables"):
+            is_plainly_fields = run.is_typed and (run.has_header or len({draft.type for draft in run.drafts}) > 3)
+            is_its_name = not any(inner.name for _, inner in above[:index])
+            return (
+                is_plainly_fields
+                and is_its_name
+                and (bool(title.name) or title.section in ("permissions", "workflows"))
+            )
+    return True
+
+
+@dataclass
+class _Gathering:
+    titles: Titles
+    words: Vocabulary
+    by_title: dict[Node, Table] = field(default_factory=dict)
+    by_name: dict[str, Table] = field(default_factory=dict)
+    levels: set[tuple[Node | None, int]] = field(default_factory=set)  # Where titles with fields of their own stand.
+    runs_under: Counter[Node] = field(default_factory=Counter)
+
+    def keep(self, title: Node, table: Table) -> None:
+        self.by_title[title] = table
+        self.by_name.setdefault(key_of(table.name), table)
+
+    def is_sure(self, run: Run) -> bool:
+        """Whether it has types of a Base, and more of them than chance gives."""
+        typed = [draft for draft in run.drafts if draft.type and not self.words.word("code-types", draft.written_type)]
+        if not typed or any(node.shape is Shape.CODE for node in run.node.upward()):
+            return False
+        if run.has_header:
+            return 3 * sum(bool(draft.type) for draft in run.drafts) >= len(run.drafts)
+        above = self.titles.above(run.node)
+        if any(node in self.by_title and self.by_title[node].standard for node, _ in above):
+            return run.is_typed and all(draft.node.shape is not Shape.LINE for draft in run.drafts)
+        is_announced = any("part" in title.words or title.section == "tables" for _, title in above)
+        return run.is_typed and len(run.drafts) >= (2 if is_announced else 3)
+
+    def add_sure(self, runs: Sequence[Run]) -> None:
+        self.runs_under.update(node for run in runs for node in run.node.upward())
+        self.levels |= {(node.parent, node.rank) for run in runs for node in self._named(run)[:1]}
+        linked = {key_of(target) for run in runs for draft in run.drafts for target in _targets(draft)}
+        known: set[str] = set()
+        for run in runs:
+            owner = self._owner(run)
+            own = next(iter(self._named(run)), owner)
+            is_linked = key_of(subject_of_title(self.titles.of(own).text, self.words)) in linked
+            if own is not owner and (is_linked or self._is_another(run, self.by_title.get(owner))):
+                owner = own
+            if not self._only_comments(run, owner, known):
+                self._table(owner, run).add(run)
+                known.update(draft.name for draft in run.drafts)
+
+    def add_doubtful(self, runs: Sequence[Run]) -> None:
+        """Names without types, or in a block of code. They are a table's only where nothing surer is."""
+        settled = set(self.by_title.values())
+        for run in (run for run in runs if len(run.drafts) > 1):
+            owner = self._owner(run)
+            is_table = owner is not self.titles.top and self.titles.of(owner).is_table
+            is_announced = run.has_header or any("part" in title.words for _, title in self.titles.above(run.node)[:1])
+            if run.is_typed:
+                will_do = is_table or (not settled and len(run.drafts) > 2)
+            elif settled:
+                will_do = is_table and is_announced
+            else:
+                will_do = is_announced or (is_table and owner is run.node and not any(d.slots for d in run.drafts))
+            if will_do and (table := self._table(owner, run)) not in settled:
+                table.add(run)
+
+    def _named(self, run: Run) -> list[Node]:
+        """The titles that could name the run, from the nearest. A mere line does so only where no heading will."""
+        named = [
+            (node, title)
+            for node, title in self.titles.above(run.node)
+            if title.name or node in self.by_title or title.section in ("permissions", "workflows")
+        ]
+        heading = next((node for node, _ in named if node.shape is Shape.TITLE), None)
+        if heading and self.runs_under[heading] < 2:
+            is_firm = self.titles.of(heading).is_table or heading in self.by_title
+            return [node for node, title in named if node.shape is Shape.TITLE or (title.is_table and not is_firm)]
+        return [node for node, _ in named]
+
+    def _owner(self, run: Run) -> Node:
+        """The nearest title that is a table's for sure. Or else, of those that are no part's, one beside tables."""
+        named = self._named(run)
+        for node in named:
+            if self.titles.of(node).is_table or (node in self.by_title and self.by_title[node].standard):
+                return node
+        among_tables = any(title.section == "tables" for _, title in self.titles.above(run.node))
+        of_parts = {"tables", "part"} if among_tables else {"part", "topic"}
+        whole = [node for node in named if not self.titles.of(node).words & of_parts]
+        beside_tables = (node for node in reversed(whole) if (node.parent, node.rank) in self.levels)
+        return next(beside_tables, whole[0] if whole else self.titles.top)
+
+    def _only_comments(self, run: Run, owner: Node, known: set[str]) -> bool:
+        """A list that names fields again: after their pipe table, or under a title that is not said to be a table's."""
+        if run.has_header:
+            return False
+        if table := self.by_title.get(owner):
+            return any(each.has_header for each in table.runs[:1]) and any(d.name in table.names for d in run.drafts)
+        is_among_tables = any(title.section == "tables" for _, title in self.titles.above(run.node))
+        return not is_among_tables and all(draft.name in known for draft in run.drafts)
+
+    def _is_another(self, run: Run, table: Table | None) -> bool:
+        """Two parts of a table share no field and no primary field. One that repeats most fields only restates."""
+        if table is None or table.standard or self.titles.of(table.node).is_table:
+            return False
+        repeated = sum(draft.name in table.names for draft in run.drafts)
+        firsts = run.drafts[0], table.drafts[0]
+        both_primary = all("primary" in phrases_of(self.words, "remarks").meanings(first.remarks) for first in firsts)
+        return 3 * repeated <= 2 * len(run.drafts) and (repeated > 0 or both_primary)
+
+    def _table(self, owner: Node, run: Run) -> Table:
+        if owner not in self.by_title:
+            title = self.titles.of(owner)
+            subject = title.name if title.is_table else subject_of_title(title.name, self.words)
+            if owner is self.titles.top:
+                given = next(filter(None, map(self._name_given_in, owner.downward())), None)
+                table = Table(given or subject or UNNAMED, run.node)
+            else:
+                table = Table((subject if "part" in title.words else title.name) or title.text, owner, title.aliases)
+            self.keep(owner, self.by_name.get(key_of(table.name), table))
+        return self.by_title[owner]
+
+    def _name_given_in(self, node: Node) -> str | None:
+        """`Table name: "Orders"`, or `a table called "Orders"`."""
+        if node.shape not in (Shape.LINE, Shape.BULLET):
+            return None
+        called = _CALLED.search(node.text)
+        text = node.text[called.end() :] if called else text_of(slots_of(node, self.words)[:1], "table")
+        return next(iter(quoted(text or "")), None)
+
+
+def _targets(draft: Draft) -> list[str]:
+    """What might be the name of the table that a link points at."""
+    if draft.type not in LINKS:
+        return []
+    names = [plain(draft.after_type).strip(" →()（）;"), *quoted(draft.remarks)]
+    return [_THE_WORD_TABLE.sub("", name) for name in names if name]

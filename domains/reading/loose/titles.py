@@ -1,0 +1,129 @@
+"""What a title names under its decoration, and which section of the design it opens."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from domains.reading.loose.layout import Node, Shape
+from domains.reading.loose.phrases import ASIDE, LONGEST, Found, phrases_of, plain, quoted, undecorated
+from domains.vocabulary import Vocabulary
+
+_SECTIONS = ("tables", "views", "dashboards", "workflows", "permissions", "samples")
+_TAIL = re.compile(r"\s[-–—|·]+\s.*|——.*|[｜，。；].*|[\s:：]+$", re.DOTALL)
+_KIND_FIRST = re.compile(
+    r"(?i:(?P<table>(?:数据|子|主)?表格?|table|sheet)|图表|chart|视图|view|规则|流程|自动化|工作流|workflow|automation|rule"
+    r"|角色|role|仪表盘|dashboard)"
+    r"\s*+(?:(?P<number>\d+(?:\.\d+)*+|[一二三四五六七八九十]+|[A-Z](?![A-Za-z]))\s*+[:：.、|｜–—-]?|[:：]|(?=[「“\"]))"
+)
+_TABLE_LAST = re.compile(
+    r"(?i)(?<=\S)(?:\s++(?:table\b|(?:数据)?表(?!格))|(?<![列图维张子主建本该])表(?![格单达示头])|(?<=\w[子主])表)"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Title:
+    text: str = ""  # Without its decoration.
+    name: str = ""  # Empty where the title only says what kind of thing follows.
+    words: frozenset[str] = frozenset()  # Those of the group `title-words` that it holds.
+    section: str | None = None
+    is_table: bool = False  # It says so itself: `Table 2: Orders`, `Orders table`, `订单表`.
+    aliases: tuple[str, ...] = ()
+
+
+class Titles:
+    """The titles of one document, each read once."""
+
+    def __init__(self, root: Node, words: Vocabulary) -> None:
+        self._words = words
+        self._read: dict[Node, Title] = {}
+        self.top = root  # The title of the whole document, if it has one.
+        match [node for node in root.children if node.shape is Shape.TITLE]:
+            case [only] if only.rank == 1 or (only.rank == 2 and not self.of(only).section):
+                self.top = only
+
+    def of(self, node: Node) -> Title:
+        if node not in self._read:
+            self._read[node] = _title_of(node, self._words)
+        return self._read[node]
+
+    def above(self, node: Node) -> list[tuple[Node, Title]]:
+        """From the node outwards, short of the document's own title."""
+        return [(each, self.of(each)) for each in node.upward() if each.text and each is not self.top]
+
+
+def subject_of_title(text: str, words: Vocabulary) -> str:
+    """`Orders` of `Airtable schema for Orders`, or nothing if it is all such words."""
+    known = list(phrases_of(words, "title-words").within(text))
+    start, end = _after_leading(text, known), len(text)
+    for found in reversed(known):
+        if not text[found.end : end].strip(" &/"):
+            end = found.start
+    return text[start:end].strip(" &/:：–—-")
+
+
+def _title_of(node: Node, words: Vocabulary) -> Title:
+    """A line or a bullet is a title if it is short, or if it leads into a table that it names."""
+    if node.shape is Shape.CODE or not node.text:
+        return Title()
+    lead_in = re.match(r"[^:：]{1,120}[:：]\W*+(?=$|[^:：(（]*+[(（].*?[)）][、,，])", node.text[: 4 * LONGEST])
+    text = lead_in[0] if lead_in and node.shape is not Shape.TITLE else node.text
+    title = _read(text, words) if len(text) <= 3 * LONGEST else Title()
+    if node.shape is Shape.TITLE or (lead_in and title.is_table):
+        return title
+    is_short = len(title.text.encode()) <= 48 and not re.search(r"[。，,]|\.(\s|$)", title.text)
+    if not is_short:
+        return Title(words=title.words)
+    return title if title.is_table or "part" not in title.words else replace(title, name="")
+
+
+def _read(markdown: str, words: Vocabulary) -> Title:
+    decorated = undecorated(plain(markdown))
+    text = ASIDE.sub("", decorated).strip()
+    known = [found.meaning for found in phrases_of(words, "title-words").within(text)]
+    section = next(filter(_SECTIONS.__contains__, known), None)
+    title = Title(text, "", frozenset(known), section, aliases=tuple(map(str.strip, ASIDE.findall(decorated))))
+    kind = _KIND_FIRST.match(text)
+    if kind and (name := _name(text[kind.end() :])):
+        if not kind["table"]:
+            return replace(title, name=name)
+        numbered = (f"表{kind['number']}", f"table {kind['number']}") if kind["number"] else ()
+        return replace(title, name=name, section="tables", is_table=True, aliases=(*title.aliases, *numbered))
+    if table := _quoted_table(markdown, text) or _table_before(_TAIL.sub("", text), words):
+        return replace(title, name=table, section="tables", is_table=True)
+    name = _name(text)
+    return replace(title, name=name if subject_of_title(name, words) else "")
+
+
+def _quoted_table(markdown: str, text: str) -> str | None:
+    """`the "Orders" table`, `a table called **Orders**`."""
+    for name in quoted(markdown):
+        written = re.escape(name)
+        if re.search(
+            rf"(?i)\btable\W{{1,4}}(?:called |named )?\W?{written}|{written}\W{{0,3}}(?:table\b|(?:数据)?表)", text
+        ):
+            return name
+    return None
+
+
+def _table_before(text: str, words: Vocabulary) -> str | None:
+    """`Create the Orders table`, `订单表字段定义`: what follows the word must say nothing more."""
+    for word in _TABLE_LAST.finditer(text):
+        if not subject_of_title(text[word.end() :], words):
+            before = text[: word.start()]
+            verbs = [found for found in phrases_of(words, "title-words").within(before) if found.meaning == "lead"]
+            name = before[_after_leading(before, verbs) :].strip(" :：")
+            return None if name in ("", "数据") or name.endswith("张") else _name(name + word[0] * (word[0] == "表"))
+    return None
+
+
+def _name(text: str) -> str:
+    name = _TAIL.sub("", undecorated(text))
+    return next(iter(quoted(name)), name) if name.startswith(tuple('「【《“"')) else name
+
+
+def _after_leading(text: str, known: Sequence[Found[str]]) -> int:
+    start = 0
+    for found in known:
+        if not text[start : found.start].strip(" &/"):
+            start = found.end
+    return start
