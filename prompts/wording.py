@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from domains.checking import Checked
 from domains.design import Design, Field
 from domains.document import BOM, Format, format_of
-from domains.findings import Finding, Sort
+from domains.findings import Domain, Finding, Sort
 from domains.items import walk
 from domains.source import Lines, Location, Pointer
 from prompts.templates import Prompts
@@ -40,10 +40,15 @@ def takes_json_patch(text: str) -> bool:
 
 
 def finding_line(finding: Finding) -> str:
-    return f"[{finding.rule}] {finding.subject} ({place(finding.location)}): {finding.message}"
+    return f"[{finding.rule}] {finding.subject} ({_place(finding.location)}): {finding.message}"
 
 
-def place(location: Location) -> str:
+def unread_headings(checked: Checked, domain: Domain) -> list[str]:
+    passages = (passage for passage in checked.unread if passage.domain in (domain, None))
+    return list(dict.fromkeys(passage.headings[-1] if passage.headings else "the opening" for passage in passages))
+
+
+def _place(location: Location) -> str:
     match location:
         case Lines(line):
             return f"line {line}"

@@ -47,5 +47,5 @@ def without_a_model(checked: Checked) -> Ending:
         return unresolved(Cause.NEEDS_A_MODEL)
     if not checked.design.fields:
         return unresolved(Cause.NOTHING_READABLE, "The rules had nothing to check, and no model is configured.")
-    message = f"The rules {checked.coverage}. They find no error. Meaning was not reviewed: no model is configured."
+    message = f"The rules {checked.coverage}. Meaning was not reviewed, since no model is set. No error found."
     return Ending(Outcome.RULES_PASSED, None, message)

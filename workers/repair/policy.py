@@ -93,6 +93,11 @@ class Policy(ModelPolicy):
     def prompts(self) -> Prompts:
         return _prompts(tuple(self.overlay.items()), self.house_requirements, self.platform_notes)
 
+    @property
+    def waivable(self) -> list[str]:
+        """The ids of the rules and of the rubrics."""
+        return sorted({*RULES, *(rubric for domain in DOMAINS.values() for rubric in self.prompts.rubric(domain))})
+
     def for_the_record(self) -> dict[str, Any]:
         """All that decides a repair beside its models, whose endpoints may hold what is not for a ledger."""
         return self.model_dump(mode="json", exclude=set(ModelPolicy.model_fields))
@@ -109,9 +114,9 @@ class Policy(ModelPolicy):
                 _require_known(f"words.{group}", word, WORDS[group])
         for rule in self.severities:
             _require_known("severities", rule, RULES)
-        rubrics = [rubric for domain in DOMAINS.values() for rubric in self.prompts.rubric(domain)]
+        waivable = self.waivable  # This reads the overlay, so a bad one is refused here.
         for waiver in self.waivers:
-            _require_known("waivers", waiver.rule, [*RULES, *rubrics])
+            _require_known("waivers", waiver.rule, waivable)
         return self
 
 

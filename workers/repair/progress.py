@@ -16,6 +16,7 @@ class Progress:
         self.open: tuple[Finding, ...] = ()
         """Confirmed model findings. They stay open from version to version, until the Verifier closes them."""
         self.seen: set[str] = set()
+        """The versions that the document has been, and those that the Verifier's model has turned down."""
         self._asker = asker
 
     @property

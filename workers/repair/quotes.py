@@ -68,9 +68,12 @@ class Places:
     @cached_property
     def _places(self) -> list[Place]:
         outline = self._checked.outline
+        listed = [
+            *((subject, item.location) for subject, item in walk(outline.items)),
+            *((Subject(Sort.REQUIREMENT, (each.id,)), each.location) for each in outline.requirements),
+        ]
         written = [
-            *((subject, item.location, self._text_at(item.location)) for subject, item in walk(outline.items)),
-            *((Subject(Sort.REQUIREMENT, (each.id,)), each.location, each.text) for each in outline.requirements),
+            *((subject, location, self._text_at(location)) for subject, location in listed),
             *((passage.owner or passage.subject, passage.location, passage.text) for passage in outline.passages),
             *((Subject(Sort.REQUIREMENT, (key,)), self._whole.location, text) for key, text in self._outside.items()),
         ]

@@ -13,7 +13,9 @@ from workers.repair.votes import Vote
 
 def requirements_of(checked: Checked, policy: Policy) -> dict[str, str]:
     """By id. The query stands in for the requirements of a document that lists none."""
-    listed = {requirement.id: requirement.text for requirement in checked.outline.requirements}
+    listed: dict[str, str] = {}
+    for position, each in enumerate(checked.outline.requirements, 1):
+        listed[f"{each.id} (item {position})" if each.id in listed else each.id] = each.text
     return (listed or ({QUERY: checked.query} if checked.query else {})) | policy.prompts.house_requirements
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from domains.checking import Checked
 from domains.findings import Domain, Finding, Severity, Subject
 from prompts.answers import JudgeAnswer, Raised, Unusable, read_answer, schema_of
-from prompts.wording import about, finding_line, place
+from prompts.wording import about, finding_line, unread_headings
 from workers.models.calls import Answer, Role
 from workers.repair.asking import Question
 from workers.repair.policy import Policy
@@ -35,25 +35,20 @@ def leads_for(checked: Checked, domain: Domain) -> list[Finding]:
 
 def vote_question(policy: Policy, checked: Checked, domain: Domain, evidence: Sequence[str]) -> Question[Vote]:
     prompts = policy.prompts
-    unread = [passage for passage in checked.unread if passage.domain in (domain, None)]
     text = about(
         prompts,
         checked,
         "judge",
         domain=domain.value,
         has_requirements=bool(checked.query or checked.outline.requirements or policy.house_requirements),
-        unread=[*dict.fromkeys(each.headings[-1] if each.headings else place(each.location) for each in unread)][
-            :_MOST_UNREAD
-        ],
+        unread=unread_headings(checked, domain)[:_MOST_UNREAD],
         leads=[finding_line(lead) for lead in leads_for(checked, domain)[:_MOST_LEADS]],
         waivers=[f"[{each.rule}] {each.object or 'everywhere'}" for each in policy.waivers],
         evidence=evidence,
     )
     read = partial(_read_vote, policy, Places(checked, prompts.house_requirements), domain)
-    labels = {"domain": domain.value}
-    return Question(
-        Role.JUDGE, "judge", prompts.system, text, read, schema_of(JudgeAnswer), labels, (checked.version, domain)
-    )
+    labels, ballot = {"domain": domain.value}, (checked.version, domain)
+    return Question(Role.JUDGE, "judge", prompts.system, text, read, schema_of(JudgeAnswer), labels, ballot)
 
 
 def _read_vote(policy: Policy, places: Places, domain: Domain, reply: Answer) -> Vote:

@@ -166,7 +166,7 @@ def test_two_spoiled_answers_in_a_ballot_fail_the_job_and_a_retry_asks_only_thos
         (EXPENSES, "permissions", "Staff", "Projects: read", "grant Staff / Projects"),
         (EXPENSES, "tables", "Claims / Status", "Claims over 500", "field Claims / Status"),
         (EXPENSES, "dashboards", "Spending", "sees approved spending by category", "requirement R5"),
-        (EXPENSES, "workflows", "", "owners are reminded ... still waiting", "requirement R4"),
+        (EXPENSES, "workflows", "", "- R4 Every Monday ... still waiting", "requirement R4"),
         (EXPENSES, "workflows", "", "Ask before paying", "requirement query"),
         (EXPENSES + "\n## Ideas\n\nPay by *magic*.\n", "workflows", "", "Pay by magic", "passage Ideas"),
         (example("loans.json"), "workflows", "", '"time":"on the day 09:00"', "step Due reminder / Due"),

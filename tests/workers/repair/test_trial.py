@@ -88,7 +88,7 @@ def test_the_writer_of_scenarios_sees_names_and_types_but_no_implementation():
     model = Scripted()
     run(EXPENSES, model)
     [asked] = model.asked_to("scenarios")
-    assert "R2 Claims over 500" in asked.text
+    assert "R2: Claims over 500" in asked.text
     assert all(name in asked.block("names") for name in ("Remaining budget", "Meals", "Waiting: grid", "role Staff"))
     assert not any(secret in asked.text for secret in ("[", "{", "Monday 09:00", "SUM", "read rows"))
 
@@ -117,3 +117,8 @@ def test_a_receipt_names_real_objects_and_is_bound_to_the_version():
     assert (rate.scenarios, owner.objects, house.requirement) == (("one of four",), ("field Plans / Owner",), "H1")
     assert "field Plans / Completion rate" in rate.objects
     assert {rate.version, owner.version} == {version(PLANS)}
+
+
+def test_requirements_that_share_an_id_each_get_a_receipt():
+    receipts = run(edited(PLANS, ("- R2 ", "- R1 ")), None).result.receipts
+    assert [receipt.requirement for receipt in receipts] == ["R1", "R1 (item 2)"]
