@@ -55,6 +55,6 @@
   then:
     - {messages: {Ada: 1, Bo: 1}}
     - {table: Transactions, records: [1, 2, 3, 4]}
-    - {table: Transactions, record: 4, values: {Memo: Paid to Lee, Category: Rent, Value date: 2027-03-01}}
+    - {table: Transactions, record: 4, values: {Memo: Paid to Lee, Value date: 2027-03-01, Reconciled: false}}
     - {table: Bank accounts, record: Main, values: {Balance: 150}}
     - {table: Payment requests, as: Payment approver, user: Bo, records: [1]}

@@ -9,6 +9,7 @@ from itertools import count
 from domains import platform
 from domains.design import Field, Place, Step, Workflow
 from domains.expressions.functions.dates import add_days
+from domains.expressions.functions.values import CannotTell, FormulaError
 from domains.trial.base import Base, Changes, Record
 from domains.trial.blueprint import CLOCK, Input, fields_in
 from domains.trial.cells import Cell
@@ -127,7 +128,10 @@ class Automation:
 
     def _with_derived(self, changes: Changes, before: Watched) -> Changes:
         for (record, field), old in before.items():
-            if record in self.base.rows[field.table] and self.base.cell(record, field) != old:
+            new = self.base.cell(record, field) if record in self.base.rows[field.table] else old
+            if isinstance(old, CannotTell) or isinstance(new, CannotTell):
+                self.base.doubt(f"a workflow watches [{field.name}], and whether that changed cannot be told")
+            elif new != old and not (isinstance(old, FormulaError) and isinstance(new, FormulaError)):
                 changes.setdefault(record, set()).add(field.name)
         return changes
 

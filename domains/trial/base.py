@@ -79,7 +79,7 @@ class Base:
             return record.cells[field.name]
         if linked := record.links.get(field.name):
             return held_as(field, tuple(linked))
-        if self.design.unread and (gap := self.blueprint.gap_if_unset(field)):
+        if gap := self.blueprint.gap_if_unset(field):
             return CannotTell(gap)
         return blank_of(field)
 

@@ -119,9 +119,7 @@ def _formula_breaks(base: Base) -> Iterator[Break]:
         for record, error in errors.items():
             if always or isinstance(error.cause, DivisionByZero):
                 where = "every generated row" if always else f"the generated row {display(record)}"
-                yield Break(
-                    field.subject, field.item.location, f"[{field.name}] shows an error in {where}: {error.cause}."
-                )
+                yield _formula_break(error, f"in {where}")
                 break
 
 
@@ -132,9 +130,13 @@ def _lonely_breaks(base: Base) -> Iterator[Break]:
         record, _ = base.add(table.name, samples.row(table, 0, links=False), PEOPLE[0])
         for field in table.fields.values():
             if (error := _own_error(record, field)) and isinstance(error.cause, DivisionByZero):
-                message = f"[{field.name}] shows an error while the other tables have no rows: {error.cause}."
-                yield Break(field.subject, field.item.location, message)
+                yield _formula_break(error, "while the other tables have no rows")
         base.delete(record)
+
+
+def _formula_break(error: FieldError, when: str) -> Break:
+    field = error.field
+    return Break(field.subject, field.item.location, f"[{field.name}] shows an error {when}: {error.cause}.")
 
 
 def _own_error(record: Record, field: Field) -> FieldError | None:

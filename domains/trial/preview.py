@@ -124,10 +124,10 @@ def _table(table: Table, base: Base) -> TablePreview:
     fields = [field for field in table.fields.values() if field.type != "button"]
     records = base.rows[table.name]
     rows = [[base.cell(record, field) for field in fields] for record in list(records)[:MAX_ROWS]]
-    for field, column in zip(fields, zip(*rows, strict=True), strict=False):
-        base.doubt(
-            next((f"[{field.name}] of {table.name}: {cell}" for cell in column if isinstance(cell, CannotTell)), None)
-        )
+    for row in rows:
+        for field, cell in zip(fields, row, strict=True):
+            if isinstance(cell, CannotTell):
+                base.doubt(base.blueprint.gap(field) or f"{field.subject}: {cell}")
     shown = tuple(tuple(map(display, row)) for row in rows)
     views = tuple(_view(view, base) for view in table.views if view.type != "form")
     return TablePreview(table.name, tuple(field.name for field in fields), shown, len(records), views)
@@ -177,6 +177,10 @@ def _table_access(access: Access, table: str) -> TableAccess | None:
     grant, records = access.grant(table), access.base.rows[table]
     if grant is None or grant.level == "none":
         return None
+    limited = tuple(field.name for field in (*grant.read_only, *grant.create_only))
+    hidden = tuple(field.name for field in grant.hidden)
+    if access.base.blueprint.gap(grant):
+        return TableAccess(table, None, None, len(records), None, None, hidden, limited)
     sees, edits = (attempt(lambda may: sum(map(may, records)), may) for may in (access.sees, access.edits))
     return TableAccess(
         table,
@@ -185,8 +189,8 @@ def _table_access(access: Access, table: str) -> TableAccess | None:
         row_count=len(records),
         adds=_may(access, table, "add"),
         deletes=_may(access, table, "delete"),
-        hidden=tuple(field.name for field in grant.hidden),
-        read_only=tuple(field.name for field in (*grant.read_only, *grant.create_only)),
+        hidden=hidden,
+        read_only=limited,
     )
 
 

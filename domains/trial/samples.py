@@ -8,10 +8,10 @@ from random import Random
 from domains import platform
 from domains.design import Field, Lookup, Offset, Table
 from domains.expressions.functions.dates import add_days
-from domains.expressions.functions.values import Value, distinct, midnight
+from domains.expressions.functions.values import Value, distinct, is_blank, midnight
 from domains.expressions.types import Kind
 from domains.terms import Comparison, Condition, Constant, Get, Junction, Operator, comparisons
-from domains.trial.base import Base, Record
+from domains.trial.base import Base
 from domains.trial.cells import blank_of, held_as, label, members
 from domains.trial.timetable import DAYS_IN
 
@@ -42,9 +42,8 @@ class Samples:
         for _, comparison in base.design.every(Comparison):
             match comparison:
                 case Comparison(left=Get(field=field), right=Constant(value=float(limit))) if limit > 0:
-                    self._thresholds.setdefault(field, []).extend(
-                        (limit, limit * 2, limit / 2 if limit <= 1 else limit // 2)
-                    )
+                    below = limit / 2 if limit <= 1 else limit // 2
+                    self._thresholds.setdefault(field, []).extend((below, limit, limit * 2))
 
     def fill(self) -> None:
         base = self._base
@@ -54,10 +53,9 @@ class Samples:
             for index in range(LINKED_ROWS if table.name in linked else ROWS):
                 base.add(table.name, self.row(table, index, links=False), PEOPLE[index % len(PEOPLE)])
         for table in base.design.tables.values():
+            own_links = [field for field in table.fields.values() if field in links]
             for index, record in enumerate(base.rows[table.name]):
-                base.write(
-                    record, {field: self.value(field, index) for field in table.fields.values() if field in links}
-                )
+                base.write(record, {link: self.value(link, index) for link in own_links})
         for definition in base.design.definitions.values():
             for comparison in comparisons(definition.where) if isinstance(definition, Lookup) else ():
                 if isinstance(comparison.left, Get) and isinstance(comparison.right, Get):
@@ -66,7 +64,7 @@ class Samples:
     def row(self, table: Table, index: int, *, links: bool = True) -> dict[Field, Value]:
         stored = (field for field in table.fields.values() if field.type and not field.is_computed)
         typed = (field for field in stored if not field.target or (links and not _is_reverse_side(field, self._base)))
-        return {field: self.value(field, index) for field in typed}
+        return {field: value for field in typed if not is_blank(value := self.value(field, index))}
 
     def value(self, field: Field, index: int) -> Value:
         return held_as(field, members(self._member(field, index)))
@@ -88,9 +86,8 @@ class Samples:
         seed = repr(field.subject.path)
         match field.value.kind:
             case Kind.NUMBER:
-                return _dealt(
-                    self._thresholds.get(field) or _NUMBERS.get(field.type or "", _OTHER_NUMBERS), seed, index
-                )
+                numbers = self._thresholds.get(field) or _NUMBERS.get(field.type or "", _OTHER_NUMBERS)
+                return _dealt(numbers, seed, index)
             case Kind.DATE:
                 return self._date(field, index)
             case Kind.BOOLEAN:
@@ -121,7 +118,7 @@ class Samples:
             if text.type == "text" and not other.target and text != other:
                 cells = (base.cell(record, other) for record in base.rows[other.table])
                 keys = distinct(cell for cell in cells if isinstance(cell, str) and cell)
-                records: list[Record] = list(base.rows[text.table])
+                records = base.rows[text.table]
                 for record, key in zip(records, keys * (1 if _is_primary(text, base) else len(records)), strict=False):
                     base.write(record, {text: label(key)})
                 return

@@ -56,7 +56,8 @@ def of_preview(document: Document, shown: Preview) -> Iterator[RenderableType]:
     for broken in shown.breaks:
         yield headline(document.label(broken.location.as_json()), "breaks", "bold red", broken.message)
     if not shown.breaks:
-        yield headline(document.source, "nothing broke", "bold green", "in a week with generated rows, or with none")
+        scope = "in what could be run" if shown.doubts else "in a week with generated rows, or with none"
+        yield styled(f"Nothing broke {scope}.", "bold yellow" if shown.doubts else "bold green")
 
 
 def caveats(checked: Checked) -> Iterator[Text]:

@@ -102,3 +102,10 @@ def test_what_breaks_at_run_time_is_found_once(name, old, new, subject, message)
 
 def test_an_error_that_made_up_text_causes_is_no_break():
     assert preview_of("expenses.md", "[Budget] - [Spent]", "VALUE(LEFT([Code], 2))").breaks == ()
+
+
+def test_a_grant_that_was_not_understood_shows_no_numbers():
+    shown = preview_of("expenses.md", "read rows: [Claimant] = me", "only rows: their own")
+    claims = shown.roles[-1].tables[-1]
+    assert (claims.table, claims.sees, claims.adds) == ("Claims", None, None)
+    assert any("Staff / Claims" in doubt for doubt in shown.doubts)

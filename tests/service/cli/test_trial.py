@@ -29,7 +29,7 @@ def test_cannot_tell_is_null_and_no_success(tmp_path):
 def test_the_preview_shows_tables_charts_messages_and_roles():
     ran = judgefix("trial", PLAN)
     assert ran.returncode == 0
-    for part in ("Table Loans", "Chart Overview / Open loans", "Please return", "Role Office manager", "nothing broke"):
+    for part in ("Table Loans", "Chart Overview / Open loans", "Please return", "Role Office manager", "Nothing broke"):
         assert part in ran.out
 
 
