@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from domains.design import Expression, Field, Malformed, Part, Undefined
 from domains.phrasing import either
 from domains.source import Text
-from domains.vocabulary import WORDS, Vocabulary
+from domains.vocabulary import WORDS, Vocabulary, fold
 
 
 @dataclass
@@ -15,6 +15,13 @@ class Names:
     untyped: set[Field] = field(default_factory=set)  # Formulas and lookups whose definitions are not yet bound.
     awaited: list[Field] = field(default_factory=list)  # Those of them that have been asked for.
     notes: list[Expression | Undefined | Malformed] = field(default_factory=list)
+    _folded: dict[str, frozenset[str]] = field(default_factory=dict)
+
+    def folded(self, table: str) -> frozenset[str]:
+        """A table's field names, without their case, width and spacing."""
+        if table not in self._folded:
+            self._folded[table] = frozenset(map(fold, self.fields[table]))
+        return self._folded[table]
 
     def table(self, part: Part, name: Text | None) -> str | None:
         if name is None:

@@ -76,13 +76,10 @@ class Scope:
             own = self.names.fields[self.table].get(node.value)
             if node.value in self.names.fields and (own is None or own.value.kind is not Kind.RECORD):
                 return AllRows(text.part(*node.span), record_of(node.value).listed(), node.value)
-            if own is None and self.place is Place.FORMULA and not self._is_near_a_field(node.value):
+            if own is None and self.place is Place.FORMULA and fold(node.value) not in self.names.folded(self.table):
                 self.names.table(self.part, text.part(*node.at))
                 return opaque(text.part(*node.span))
         return self.term(node, text)
-
-    def _is_near_a_field(self, name: str) -> bool:
-        return fold(name) in map(fold, self.names.fields[self.table or ""])
 
     def _get(self, source: Text, base: Term, name: Text) -> Term:
         if not base.type.is_known:
