@@ -1,13 +1,12 @@
-"""How a document, its findings and its names are put before a model."""
+"""How a document and its findings are put before a model."""
 
 import json
 import re
-from collections.abc import Iterator
 
 from domains.checking import Checked
-from domains.design import Design, Field
+from domains.design import Design
 from domains.document import BOM, Format, format_of
-from domains.findings import Domain, Finding, Sort
+from domains.findings import Domain, Finding
 from domains.items import walk
 from domains.source import Lines, Location, Pointer
 from prompts.templates import Prompts
@@ -60,27 +59,3 @@ def pointers(design: Design) -> list[str]:
     """Models miscount the items of a long array, so each is named with its pointer."""
     places = ((item.location, item.name.text) for _, item in walk(design.outline.items))
     return [f"{location.pointer} {name}" for location, name in places if isinstance(location, Pointer)]
-
-
-def names_and_types(design: Design) -> str:
-    """All that the writer of scenarios may see: no formula, filter, step or grant."""
-    return "\n".join(_names(design))
-
-
-def _names(design: Design) -> Iterator[str]:
-    for table in design.tables.values():
-        yield f"{Sort.TABLE} {table.name}"
-        yield from (f"- {field.name}: {_type_of(field)}" for field in table.fields.values())
-        yield from (f"- view {view.name}: {view.type}" for view in table.views)
-    for dashboard in design.dashboards:
-        yield str(dashboard.subject)
-        yield from (f"- {chart.name}: {chart.type}" for chart in dashboard.charts)
-    yield from (str(part.subject) for part in (*design.workflows, *design.roles))
-
-
-def _type_of(field: Field) -> str:
-    if field.options:
-        return f"{field.type} ({' | '.join(field.options)})"
-    if field.target:
-        return f"link to {'records' if field.multiple else 'a record'} of {field.target}"
-    return f"{field.type} ({field.value})" if field.is_computed else field.type or "unknown"

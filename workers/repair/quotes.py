@@ -41,18 +41,18 @@ class Places:
     def in_document(self, quote: str) -> bool:
         return _holds(self._text, quote)
 
-    def find(self, name: str, quote: str, domain: Domain) -> Place | None:
+    def find(self, name: str, quote: str, domain: Domain, *, is_missing: bool) -> Place | None:
         """None if the quote is nowhere. A quote says which line is meant, and the name which of several alike."""
         named = self.named(name, domain)
         quoted = [place for place in self._places if _holds(place.text, quote)]
         if not quoted and not self.in_document(quote):
             return None
         inside = [place for place in quoted for other in named if other.subject in (place.subject, place.subject.owner)]
-        required = [place for place in quoted if place.subject.sort is Sort.REQUIREMENT]
         items = [place for place in named if place.subject.sort in OWNERS]
-        listed = [place for place in required if place.subject.path[0] not in self._outside]
-        # The innermost holds the least text. What is missing is best known by the requirement that asks for it.
-        inside.sort(key=lambda place: len(place.text))
+        # What is missing is best known by the requirement that asks for it, since its place is a guess.
+        asking = [place for place in quoted if is_missing and place.subject.sort is Sort.REQUIREMENT]
+        listed = [place for place in asking if place.subject.path[0] not in self._outside]
+        inside.sort(key=lambda place: len(place.text))  # The innermost holds the least text.
         quoted.sort(key=lambda place: (place.subject.domain is not domain, len(place.text)))
         return next(iter([*inside, *items, *listed, *named, *quoted]), self._whole)
 

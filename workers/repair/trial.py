@@ -7,12 +7,12 @@ from domains.checking import Checked
 from domains.design import Design
 from domains.findings import Domain, Subject
 from domains.trial.exercise import exercise
+from domains.trial.listing import names_and_types
 from domains.trial.results import Mismatch, ScenarioResult
 from domains.trial.running import run_scenarios
 from domains.trial.scenario_files import BadScenarios, read_scenario
 from domains.trial.scenarios import Scenario
 from prompts.answers import Unusable, last_json
-from prompts.wording import names_and_types
 from workers.models.calls import Answer, Role
 from workers.repair.asking import Asker, Question, Spoiled
 from workers.repair.events import Check, Tried
@@ -65,11 +65,9 @@ class Trial:
         return self._scenarios
 
     def _write(self, checked: Checked, requirements: Mapping[str, str]) -> Scenarios:
-        prompts = self._asker.policy.prompts
+        prompts, names = self._asker.policy.prompts, names_and_types(checked.design)
         query = "" if checked.query in requirements.values() else checked.query
-        text = prompts.render(
-            "scenarios", query=query, requirements=requirements, names=names_and_types(checked.design)
-        )
+        text = prompts.render("scenarios", query=query, requirements=requirements, names=names)
         question = Question(Role.JUDGE, "scenarios", prompts.render("scenarios_system"), text, _read_scenarios)
         [answer] = self._asker.ask_once([question])
         # Release does not depend on scenarios. Without them, the receipts say that nothing was run.

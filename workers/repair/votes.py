@@ -68,6 +68,6 @@ def _finding(raised: Raised, rubric: Sequence[str], places: Places, domain: Doma
     rule = raised.rubric.strip("`")
     if rule not in rubric:
         raise Unusable(f"{rule[:80]!r} is not in this domain's rubric, whose ids are {', '.join(rubric)}")
-    if not (found := places.find(raised.object, raised.quote, domain)):
+    if not (found := places.find(raised.object, raised.quote, domain, is_missing=rule.endswith("-missing"))):
         raise Unusable(f"the quote {raised.quote[:200]!r} is in neither the document nor a requirement")
     return Finding(rule, domain, Severity.ERROR, found.subject, found.location, raised.message)

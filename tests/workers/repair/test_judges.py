@@ -165,7 +165,7 @@ def test_two_spoiled_answers_in_a_ballot_fail_the_job_and_a_retry_asks_only_thos
         (EXPENSES, "permissions", "Staff / Projects", "Projects: read", "grant Staff / Projects"),
         (EXPENSES, "permissions", "Staff", "Projects: read", "grant Staff / Projects"),
         (EXPENSES, "tables", "Claims / Status", "Claims over 500", "field Claims / Status"),
-        (EXPENSES, "dashboards", "Spending", "sees approved spending by category", "requirement R5"),
+        (EXPENSES, "workflows", "Weekly reminder", "owners are reminded", "workflow Weekly reminder"),
         (EXPENSES, "workflows", "", "- R4 Every Monday ... still waiting", "requirement R4"),
         (EXPENSES, "workflows", "", "Ask before paying", "requirement query"),
         (EXPENSES + "\n## Ideas\n\nPay by *magic*.\n", "workflows", "", "Pay by magic", "passage Ideas"),
@@ -183,3 +183,9 @@ def test_two_spoiled_answers_in_a_ballot_fail_the_job_and_a_retry_asks_only_thos
 def test_a_finding_is_about_the_object_that_it_names_and_quotes(document, domain, name, quote, meant):
     raised = {"rubric": "inconsistent", "object": name, "quote": quote, "message": "Wrong."}
     assert targets(run(document, voting(domain, [raised], [raised]), query="Ask before paying.")) == [meant]
+
+
+def test_what_is_missing_is_known_by_its_requirement_wherever_the_votes_would_put_it():
+    raised = {"rubric": "chart-missing", "quote": "sees approved spending", "message": "Add it."}
+    done = run(EXPENSES, voting("dashboards", [{**raised, "object": "Spending"}], [{**raised, "object": "R5"}]))
+    assert targets(done) == ["requirement R5"]

@@ -89,7 +89,7 @@ def test_the_writer_of_scenarios_sees_names_and_types_but_no_implementation():
     run(EXPENSES, model)
     [asked] = model.asked_to("scenarios")
     assert "R2: Claims over 500" in asked.text
-    assert all(name in asked.block("names") for name in ("Remaining budget", "Meals", "Waiting: grid", "role Staff"))
+    assert all(name in asked.block("names") for name in ("Remaining budget", "Meals", "view Waiting", "Role Staff"))
     assert not any(secret in asked.text for secret in ("[", "{", "Monday 09:00", "SUM", "read rows"))
 
 
