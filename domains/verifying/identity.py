@@ -14,7 +14,7 @@ from domains.verifying.pairing import pair
 class Account:
     """What became of the rules' findings."""
 
-    gone: frozenset[Finding]  # As the earlier version had them. An error that is now a warning is not gone.
+    gone: frozenset[Finding]  # As the earlier version had them.
     new_errors: tuple[Finding, ...]
 
 
@@ -24,7 +24,8 @@ def account(before: Sequence[Finding], after: Sequence[Finding], diff: Diff) -> 
         lambda finding: (finding.identity, finding.severity, finding.message),
         lambda finding: (finding.identity, finding.severity, finding.cause),
         lambda finding: (finding.identity, finding.severity),
-        lambda finding: (finding.identity, finding.cause),
+        # With every item as it was, an error can only turn into a warning because rules now read less.
+        lambda finding: None if diff.changes else (finding.identity, finding.cause),
     ]
     pairs = pair(followed, after, marks)
     return Account(

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from domains.findings import Domain, Sort, Subject
 from domains.items import Outline, Passage
+from domains.source import Lines, Location
 from domains.verifying.pairing import pair
 
 
@@ -19,6 +20,14 @@ class Section:
     owner: Subject | None = None
     domain: Domain | None = None
     unread: bool = False
+    places: tuple[Location, ...] = ()
+
+    def holds(self, location: Location) -> bool:
+        """Whether some of these lines are the section's. A loose item may stand in the midst of unread text."""
+        spans = (place for place in self.places if isinstance(place, Lines))
+        return isinstance(location, Lines) and any(
+            span.line <= location.end_line and location.line <= span.end_line for span in spans
+        )
 
     @property
     def heading(self) -> tuple[str, ...]:
@@ -86,6 +95,6 @@ def _sections(outline: Outline) -> list[Section]:
     sections = [Section(Subject(Sort.DOCUMENT), (outline.title,))] if outline.title else []
     for subject, passages in grouped.items():
         lines = (" ".join(line.split()) for passage in passages for line in passage.text.split("\n"))
-        first = passages[0]
-        sections.append(Section(subject, tuple(filter(None, lines)), first.owner, first.domain, first.unread))
+        first, places = passages[0], tuple(passage.location for passage in passages)
+        sections.append(Section(subject, tuple(filter(None, lines)), first.owner, first.domain, first.unread, places))
     return sections

@@ -155,5 +155,7 @@ def _is_under(section: Section | None, target: Finding) -> bool:
     if subject.sort is Sort.PASSAGE:
         depth = len(subject.path) or 1
         return section.subject.sort is Sort.PASSAGE and section.subject.path[:depth] == subject.path
+    if section.holds(target.location):
+        return True
     owners = {other.owner for other in (subject, target.cause) if other}
     return section.owner in owners if section.owner else any(owner.path[0] in section.subject.path for owner in owners)

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -233,6 +234,19 @@ def test_unread_text_changes_only_in_a_target_s_section_or_by_addition():
     *_, passage = check(edited(CLAIMS, PROSE)).unread
     target = by_model(Domain.WORKFLOWS, Sort.PASSAGE, *passage.headings)
     assert [ask for ask, _ in asked(verdict([PROSE], [reword], [target]))] == [Ask.UNREAD, Ask.FINDING]
+
+
+def test_an_item_in_the_midst_of_unread_text_may_change_its_own_row():
+    rows = "| Name | Trigger | Action |\n|-|-|-|\n| Chase | Every Friday | Tell the approver |\n"
+    before = check(f"# Claims\n\n## Automations\n\n{rows}")
+    target = replace(by_model(Domain.WORKFLOWS, Sort.WORKFLOW, "Chase"), location=Lines(7, 7))
+    assert Ask.UNREAD in dict(asked(verify(before, check(before.text.replace("Friday", "Monday")), [target])))
+
+
+def test_an_error_mended_down_to_a_warning_is_closed():
+    fault = ("Projects: read; read rows: [Owner] = me", 'Projects: read; read rows: [Code] = "A"')
+    helper = ("- Owner: user", '- Is A: formula; expression: `IF([Code] = "A", 1, 0)`\n- Owner: user')
+    assert len(verdict([fault], [helper, ('read rows: [Code] = "A"', "read rows: [Is A] = 1")]).closed) == 1
 
 
 def test_a_format_edit_leaves_the_design_as_it_was():
