@@ -46,15 +46,24 @@ def app_of(service: Service) -> FastAPI:
         app.add_exception_handler(kind, _answer_error)
     app.state.service = service
     app.state.registry = registry_of(service.jobs)
-    app.state.description = describe(app.routes, needs_key=bool(service.keys))
+    app.state.description = describe(app.routes, service)
     app.add_middleware(Observed, registry=app.state.registry)
     return app
 
 
 async def _answer_error(request: Request, error: Exception) -> Response:
     refusal = _refusal(error)
+    if refusal.status_code == HTTPStatus.METHOD_NOT_ALLOWED:
+        refusal.headers = _allowed(request) or refusal.headers
     wants_page = "text/html" in request.headers.get("accept", "") and not request.url.path.startswith("/v1/")
     return error_page(request, refusal) if wants_page else problem_response(refusal)
+
+
+def _allowed(request: Request) -> dict[str, str]:
+    """Starlette names only the methods of the first route with this path."""
+    path = getattr(request.scope.get("route"), "path", None)
+    methods = [method.upper() for method in request.app.state.description["paths"].get(path, ())]
+    return {"Allow": ", ".join(methods + ["HEAD"] * ("GET" in methods))} if methods else {}
 
 
 def _refusal(error: Exception) -> HTTPException:

@@ -3,19 +3,18 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from http import HTTPStatus
-from itertools import chain
 from typing import IO, Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
-from domains.rows import BadRow, ColumnMap, Row, column_map, lines_of, read_rows, with_result
+from domains.rows import BadRow, Row, column_map, lines_of, read_rows, with_result
 from service.api.bodies import query_text, spooled
 from service.api.context import Owner, Serving
 from service.api.description import JSON_LINES, TAKES_JSON_LINES, answers_with
 from service.api.problems import NEEDS_STORE, NOT_FOUND, TOO_LARGE, Refusal, documented
-from service.api.schemas import DEFAULT_POLICY, BatchProgress, IdempotencyKey
+from service.api.schemas import DEFAULT_POLICY, BatchProgress, IdempotencyKey, OptionalText
 from service.api.waiting import Wait, wait_until
 from workers.jobs.records import Batch, BatchRow, BatchStatus, Json, Listed
 
@@ -27,7 +26,7 @@ Start = Annotated[int, Query(ge=0, le=1_000_000_000, description="How many rows 
 MaxCost = Annotated[
     float | None, Query(ge=0, allow_inf_nan=False, description="Pause once the batch has cost this much.")
 ]
-Pair = Annotated[str, Query(pattern=r"^(id|document|query)=.+")]
+Pair = Annotated[str, Query(pattern=r"^(id|document|query)=[^\n]")]
 
 
 @router.post(
@@ -42,19 +41,17 @@ async def start_batch(
     service: Serving,
     owner: Owner,
     pairs: Annotated[tuple[Pair, ...], Query(alias="map", description="Names a column: `document=COLUMN`.")] = (),
-    query: Annotated[str, Query(description="For the rows that have none.")] = "",
+    query: Annotated[OptionalText, Query(description="For the rows that have none.")] = "",
     policy: Annotated[str, Query(description="A name that the server was started with.")] = DEFAULT_POLICY,
     max_cost: MaxCost = None,
     idempotency_key: IdempotencyKey = None,
 ) -> BatchProgress:
     """Store all the rows, or none, and start their repairs. A bad row gets an error of its own, and stops nothing."""
     service.policy(policy)
-    names, query = column_map(pairs), query_text(query)
     async with spooled(request) as file:
+        rows = rows_in(file, pairs, query_text(query))
         batch = await run_in_threadpool(
-            lambda: service.jobs.submit_batch(
-                owner, rows_in(file, names, query), policy=policy, max_cost=max_cost, idempotency_key=idempotency_key
-            )
+            service.jobs.submit_batch, owner, rows, policy=policy, max_cost=max_cost, idempotency_key=idempotency_key
         )
     response.headers["Location"] = f"/v1/batches/{batch.id}"
     return _view(batch)
@@ -103,11 +100,16 @@ def delete_batch(batch_id: str, service: Serving, owner: Owner) -> None:
     service.jobs.delete_batch(owner, batch_id)
 
 
-def rows_in(file: IO[bytes], names: ColumnMap, query: str) -> Iterator[Row | BadRow]:
+def rows_in(file: IO[bytes], pairs: Iterable[str], query: str) -> Iterator[Row | BadRow]:
+    try:
+        names = column_map(pairs)
+    except ValueError as error:
+        raise Refusal(HTTPStatus.UNPROCESSABLE_ENTITY, f"map: {error}") from None
     rows = read_rows(lines_of(file), names, query)
     if (first := next(rows, None)) is None:
         raise Refusal(HTTPStatus.UNPROCESSABLE_ENTITY, "The dataset is empty. It needs one JSON object on each line.")
-    return chain([first], rows)
+    yield first
+    yield from rows
 
 
 def _result(row: BatchRow) -> Json:

@@ -1,6 +1,6 @@
-"""The OpenAPI description: FastAPI's, with the bodies that routes read themselves, and problems for its errors."""
+"""The OpenAPI description: FastAPI's, completed with what it cannot see, and narrowed to what this server accepts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from importlib.metadata import metadata
 from typing import Any
 
@@ -9,15 +9,20 @@ from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 from starlette.routing import BaseRoute
 
+from service.api.context import Service
 from service.api.problems import Problem, documented
 from service.api.schemas import CheckRequest, RepairRequest
 
+Json = dict[str, Any]
+
 JSON_LINES = "application/x-ndjson"
+_DATASET = {"schema": {"type": "string", "pattern": r"[^ \t-\r\uFEFF]"}}
+_A_ROW = '{"id": "one", "document": "## Tables\\n### Claims\\n- Amount: currency"}\n'
 TAKES_JSON_LINES = {
     "requestBody": {
         "required": True,
         "description": "One object on each line, with `document` and optionally `id`, `query` and any other columns.",
-        "content": {JSON_LINES: {}},
+        "content": {JSON_LINES: _DATASET, "text/plain": {**_DATASET, "example": _A_ROW}},
     }
 }
 
@@ -26,37 +31,60 @@ _OF_EVERY_REQUEST = documented(forbidden="A page on another site sent this, or t
 _NOT_VALID = documented(unprocessable_entity="The request is not valid, or its document cannot be read.")
 
 
-def takes_json(shape: type[BaseModel]) -> dict[str, Any]:
+def takes_json(shape: type[BaseModel]) -> Json:
     content = {"application/json": {"schema": {"$ref": _SCHEMAS + shape.__name__}}}
     return {"requestBody": {"required": True, "content": content}}
 
 
-def answers_with(media_type: str) -> dict[int | str, dict[str, Any]]:
+def answers_with(media_type: str) -> dict[int | str, Json]:
     return {200: {"content": {media_type: {}}}}
 
 
-def describe(routes: Iterable[BaseRoute], needs_key: bool) -> dict[str, Any]:
+def describe(routes: Iterable[BaseRoute], service: Service) -> Json:
     package = metadata("judgefix")
-    description = get_openapi(
-        title="judgefix", version=package["Version"], summary=package["Summary"], routes=[*routes]
-    )
+    api = get_openapi(title="judgefix", version=package["Version"], summary=package["Summary"], routes=[*routes])
+    _add_bodies(api["components"]["schemas"], service)
+    for path, operations in api["paths"].items():
+        for operation in operations.values():
+            _complete(operation, service)
+            if path in ("/v1/repairs", "/v1/batches"):
+                operation["responses"]["202"] |= _leads_to(api["paths"], path)
+    return api
+
+
+def _add_bodies(schemas: Json, service: Service) -> None:
     shapes: list[tuple[type[BaseModel], JsonSchemaMode]] = [
         (shape, "validation") for shape in (CheckRequest, RepairRequest, Problem)
     ]
-    schemas = description["components"]["schemas"]
     schemas |= models_json_schema(shapes, ref_template=_SCHEMAS + "{model}")[1]["$defs"]
     del schemas["HTTPValidationError"], schemas["ValidationError"]
-    for operations in description["paths"].values():
-        for operation in operations.values():
-            _complete(operation, needs_key)
-    return description
+    for request in CheckRequest, RepairRequest:
+        schemas[request.__name__]["properties"]["policy"]["enum"] = sorted(service.policies)
+    waivable = {rule for policy in service.policies.values() for rule in policy.waivable}
+    schemas["Waiver"]["properties"]["rule"]["enum"] = sorted(waivable)
 
 
-def _complete(operation: dict[str, Any], needs_key: bool) -> None:
+def _complete(operation: Json, service: Service) -> None:
+    for parameter in operation.get("parameters", ()):
+        if parameter["name"] == "policy":
+            parameter["schema"]["enum"] = sorted(service.policies)
     takes_input = "parameters" in operation or "requestBody" in operation
     added = _OF_EVERY_REQUEST | (_NOT_VALID if takes_input else {})
     responses = operation["responses"] | {str(status): response for status, response in added.items()}
-    if not needs_key:
+    if not service.keys:
         operation.pop("security", None)
         responses.pop("401", None)
     operation["responses"] = dict(sorted(responses.items()))
+
+
+def _leads_to(paths: Mapping[str, Json], collection: str) -> Json:
+    """What can be done with the id of something that was just accepted."""
+    operations = (each for path in paths if path.startswith(f"{collection}/") for each in paths[path].values())
+    links = {
+        operation["operationId"]: {
+            "operationId": operation["operationId"],
+            "parameters": {operation["parameters"][0]["name"]: "$response.body#/id"},
+        }
+        for operation in operations
+    }
+    return {"headers": {"Location": {"required": True, "schema": {"type": "string"}}}, "links": links}

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from domains.checking import check
+from domains.converting import convert
 from domains.document import Format
 from domains.house import DEFAULT_HOUSE, House
 from domains.rows import document_text
@@ -89,8 +90,6 @@ async def get_hostplan(
         raise Refusal(HTTPStatus.CONFLICT, detail)
 
     def plan() -> str:
-        from domains.converting import convert
-
         house = house_of(events_of(service.jobs.ledger(owner, repair_id)))
         return convert(check(result["document"], house=house), Format.HOSTPLAN)
 

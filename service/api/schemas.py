@@ -9,11 +9,15 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidatorFun
 from domains.findings import Domain, Severity
 from workers.jobs.records import BatchStatus, Status
 from workers.models.calls import Usage
-from workers.repair.policy import WaiverPolicy
 from workers.repair.result import Cause, Outcome, Receipt
 
 DEFAULT_POLICY = "default"
 _LEFT_OUT_IF_NONE = Field(exclude_if=lambda value: value is None)
+
+# These only describe. The readers of documents do the refusing, since they can name the cause.
+_BLANK = r"\s\x1c-\x1f\x85\uFEFF"
+Text = Annotated[str, Field(json_schema_extra={"pattern": rf"^[{_BLANK}]*[^{_BLANK}\x00][^\x00]*$"})]
+OptionalText = Annotated[str, Field(json_schema_extra={"pattern": r"^[^\x00]*$"})]
 
 IdempotencyKey = Annotated[
     str | None,
@@ -21,15 +25,25 @@ IdempotencyKey = Annotated[
 ]
 
 
+class Waiver(BaseModel):
+    """Sets aside the findings of one rule."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    rule: str
+    object: Text | None = Field(default=None, description="As a finding names it. With none, it holds everywhere.")
+    reason: str = ""
+
+
 class CheckRequest(BaseModel):
     """A design. Other members are refused: a request cannot name an endpoint, a file or a key."""
 
     model_config = ConfigDict(extra="forbid")
 
-    document: str | dict[str, Any] = Field(description="A SpecDoc or a HostPlan as text, or a HostPlan object.")
-    query: str | None = Field(default=None, description="The user's original request.")
+    document: Text | dict[str, Any] = Field(description="A SpecDoc or a HostPlan as text, or a HostPlan object.")
+    query: OptionalText | None = Field(default=None, description="The user's original request.")
     policy: str = Field(default=DEFAULT_POLICY, description="The name of a policy that the server was started with.")
-    waivers: list[WaiverPolicy] = Field(default=[], max_length=1000, description="Added to the policy's own.")
+    waivers: list[Waiver] = Field(default=[], max_length=1000, description="Added to the policy's own.")
 
     @field_validator("document", mode="wrap")
     @classmethod
@@ -74,6 +88,7 @@ class Check(_Open):
     findings: list[Finding]
     unread: list[Place] = Field(description="What the rules could not read, and so did not check.")
     waived: list[Finding]
+    waivers: list[Waiver] = Field(description="All that were in force.")
     coverage: dict[str, Any] | None = Field(description="How much was read.")
 
 
@@ -100,7 +115,6 @@ class Done(Check, _Submitted):
     document: str = Field(description="The best verified version, always as text.")
     diff: str = Field(description="A unified diff from the document that was sent.")
     receipts: list[Receipt]
-    waivers: list[WaiverPolicy] = Field(description="All that were in force.")
     usage: Usage
 
 

@@ -33,8 +33,9 @@ def serve(host: str, port: int, policies: Mapping[str, Policy]) -> None:
         )
     log_to_stderr()
     with _listen(host, port) as listener, open_jobs(policies) as jobs:
+        server = _Server(Service(jobs, policies, keys))
         _log.info("serving", url=_url(listener), keys=len(keys), policies=sorted(policies))
-        _Server(Service(jobs, policies, keys)).run([listener])
+        server.run([listener])
     _log.info("stopped")
 
 

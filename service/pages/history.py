@@ -103,7 +103,7 @@ def _told(event: Event) -> str:  # noqa: C901 - one line for each kind of event
         case events.Visited():
             return f"The {event.fixer} fixer takes up {_named(event.targets)}."
         case events.Proposed():
-            return f"A candidate of round {event.round} is {event.fate}. {' '.join(event.reasons[:1])}"
+            return f"A candidate of round {event.round} is {event.fate}. {FATES[event.fate]}"
         case events.GaveUp():
             return f"No candidate was taken: {spoken(event.cause)}. {event.explanation}"
         case events.Tried():

@@ -13,7 +13,7 @@ from fastapi.responses import RedirectResponse
 from starlette.datastructures import FormData, UploadFile
 
 from domains.document import MAX_BYTES, decode
-from domains.rows import ColumnMap, document_text
+from domains.rows import document_text
 from service.api import access
 from service.api.batches import Start, rows_in
 from service.api.bodies import MAX_BATCH_BYTES, MAX_BODY_BYTES, limited, query_text
@@ -63,14 +63,14 @@ async def submit_document(request: Request, service: Serving, owner: Owner) -> R
 async def show_repair(repair_id: str, request: Request, service: Serving, owner: Owner) -> Response:
     repair = await run_in_threadpool(service.jobs.repair, owner, repair_id)
     entries = await run_in_threadpool(service.jobs.ledger, owner, repair_id)
+    events = await run_in_threadpool(events_of, entries)
+    history, result = history_of(events), repair.result
+    if result is None:
+        return page(request, "running", repair=repair, history=history, usage=spent(entries))
 
     def render() -> Response:
-        events = events_of(entries)
-        history = history_of(events)
-        if repair.result is None:
-            return page(request, "running", repair=repair, history=history, usage=spent(entries))
-        shown = result_of(repair, repair.result, events, history)
-        return page(request, "result", repair=repair, result=repair.result, history=history, shown=shown)
+        shown = result_of(repair, result, events, history)
+        return page(request, "result", repair=repair, result=result, history=history, shown=shown)
 
     return await service.compute(render)
 
@@ -95,10 +95,9 @@ async def submit_dataset(request: Request, service: Serving, owner: Owner) -> Re
     async with _form(request, MAX_BATCH_BYTES) as form:
         if not (file := _file(form)):
             raise Refusal(HTTPStatus.UNPROCESSABLE_ENTITY, "Choose a dataset: a .jsonl file with one row on each line.")
+        rows = rows_in(file.file, filter(None, [_text(form, "map").strip()]), "")
         policy = _text(form, "policy") or DEFAULT_POLICY
-        batch = await run_in_threadpool(
-            lambda: service.jobs.submit_batch(owner, rows_in(file.file, ColumnMap(), ""), policy=policy)
-        )
+        batch = await run_in_threadpool(service.jobs.submit_batch, owner, rows, policy=policy)
     return _go_to(f"/batches/{batch.id}")
 
 

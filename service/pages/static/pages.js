@@ -42,7 +42,7 @@ function acceptDrops({ repair, batch }) {
 async function follow() {
   let shown = document.querySelector("main").innerHTML;
   while (document.querySelector("main [data-live]")) {
-    await new Promise((resolve) => setTimeout(resolve, 700));
+    await new Promise((resolve) => setTimeout(resolve, 1000));
     const answer = await fetch(location.href).catch(() => null);
     // The work outlives a restart of the server, so the page does too.
     if (!answer || answer.status >= 500) continue;
