@@ -3,7 +3,7 @@
 Two parts are equal when they mean the same. A name that did not resolve is left out, and `Design.is_whole` says so.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import time
 from enum import StrEnum
@@ -312,7 +312,11 @@ class Design:
     @cached_property
     def written(self) -> tuple[Part, ...]:
         """Every item as it was written, second definitions included."""
-        return tuple(Part(subject, item) for subject, item in walk(self.outline.items))
+        return tuple(self.parts_of(self.outline.items))
+
+    def parts_of(self, items: Iterable[Item], parent: Subject | None = None) -> Iterator[Part]:
+        """These items and all that is under them. A grant is typed, since ALL_TABLES has a name in each language."""
+        return (self._grants_by_item.get(id(item)) or Part(subject, item) for subject, item in walk(items, parent))
 
     def is_whole(self, part: Part) -> bool:
         """Whether all that its item says is in the typed part. A loose item may still say more in unread text."""
@@ -321,6 +325,10 @@ class Design:
     def every(self, kind: type[Node]) -> list[tuple[Expression, Node]]:
         """Every term or condition of one class, with the expression that holds it."""
         return self._nodes.get(kind, [])  # type: ignore[return-value]
+
+    @cached_property
+    def _grants_by_item(self) -> dict[int, Grant]:
+        return {id(grant.item): grant for grant in self.grants}
 
     @cached_property
     def _incomplete(self) -> frozenset[Subject]:

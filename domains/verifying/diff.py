@@ -9,7 +9,7 @@ from itertools import pairwise
 from domains.design import Design, Field, Part
 from domains.findings import OWNERS, Sort, Subject
 from domains.graph import Graph
-from domains.items import subject_of, walk
+from domains.items import subject_of
 from domains.verifying.content import content
 from domains.verifying.pairing import pair
 from domains.verifying.prose import Rewording, Section, paired_sections, rewordings
@@ -78,14 +78,14 @@ class Diff:
     @cached_property
     def _members(self) -> list[list[_Pair]]:
         """For each table, dashboard, workflow and role: its own pair, then those of all that is in it."""
-        # The binder has one name for `all tables`, whatever the language.
-        named = {id(grant.item): grant.subject for grant in (*self.before.grants, *self.after.grants)}
 
-        def members(owner: Part | None) -> list[Part]:
-            items = walk(owner.item.children, owner.subject) if owner else ()
-            return [Part(named.get(id(item), subject), item) for subject, item in items]
+        def members(design: Design, owner: Part | None) -> list[Part]:
+            return list(design.parts_of(owner.item.children, owner.subject)) if owner else []
 
-        return [[(old, new), *_paired_members(members(old), members(new))] for old, new in self._owners]
+        return [
+            [(old, new), *_paired_members(members(self.before, old), members(self.after, new))]
+            for old, new in self._owners
+        ]
 
     @cached_property
     def _sections(self) -> list[tuple[Section | None, Section | None]]:

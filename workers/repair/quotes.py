@@ -10,7 +10,6 @@ from jsonpointer import resolve_pointer
 from domains.checking import Checked
 from domains.document import BOM, Format, format_of
 from domains.findings import OWNERS, Domain, Sort, Subject
-from domains.items import walk
 from domains.source import Lines, Location, Pointer
 from domains.vocabulary import fold
 from prompts.wording import shown
@@ -69,7 +68,7 @@ class Places:
     def _places(self) -> list[Place]:
         outline = self._checked.outline
         listed = [
-            *((subject, item.location) for subject, item in walk(outline.items)),
+            *((part.subject, part.item.location) for part in self._checked.design.written),
             *((Subject(Sort.REQUIREMENT, (each.id,)), each.location) for each in outline.requirements),
         ]
         written = [
@@ -82,9 +81,10 @@ class Places:
     @cached_property
     def _by_name(self) -> dict[str, list[Place]]:
         by_name: dict[str, list[Place]] = {}
+        spelt = {part.subject: part.item.name.text for part in self._checked.design.written}
         for place in self._places:
             if path := place.subject.path:
-                for name in {"/".join(path), str(place.subject), f"{path[0]}/{path[-1]}"}:
+                for name in {"/".join(path), str(place.subject), f"{path[0]}/{spelt.get(place.subject, path[-1])}"}:
                     by_name.setdefault(_bare(name), []).append(place)
         return by_name
 

@@ -68,11 +68,12 @@ def invalid_value(design: Design) -> Iterator[Problem]:
 
 
 def _shaped(design: Design) -> Iterator[tuple[Part, platform.Shape]]:
-    grants = {id(grant.item): grant for grant in design.grants}
     for part in design.written:
         if part.item.type is not None:
-            grant = grants.get(id(part.item))
-            yield grant or part, _grant_shape(grant) if grant else platform.SHAPES[part.item.sort][part.item.type]
+            yield (
+                part,
+                _grant_shape(part) if isinstance(part, Grant) else platform.SHAPES[part.item.sort][part.item.type],
+            )
 
 
 def _grant_shape(grant: Grant) -> platform.Shape:
