@@ -99,9 +99,8 @@ def _report(document: Document, checked: Checked) -> Iterator[Text]:
     yield from beside_standard_form(document, checked.unread)
     yield from report.waived(document, (finding.as_json() for finding in checked.waived))
     style = "bold red" if checked.errors else "bold yellow" if checked.findings or checked.unread else "bold green"
-    verdict = (
-        report.counts_in_words(_counts(checked)) if checked.findings or checked.design.written else "nothing to check"
-    )
+    is_blank = not checked.findings and not checked.design.written
+    verdict = "nothing to check" if is_blank else report.counts_in_words(_counts(checked))
     yield report.headline(document.source, verdict, style, str(checked.coverage))
     if checked.findings or checked.unread:
         yield Text()
@@ -110,9 +109,7 @@ def _report(document: Document, checked: Checked) -> Iterator[Text]:
 def _closing(seen: Counter[str], unknown_words: Counter[str]) -> Iterator[Text]:
     if seen["document"] + seen["unreadable"] > 1:
         unreadable = f"; {seen['unreadable']:,} more could not be read" if seen["unreadable"] else ""
-        yield report.styled(
-            f"{counted(seen['document'], 'document')}: {report.counts_in_words(seen)}{unreadable}", "bold"
-        )
+        yield report.headline(counted(seen["document"], "document"), report.counts_in_words(seen) + unreadable, "bold")
     if unknown_words:
         words = ", ".join(word for word, _ in unknown_words.most_common(_MOST_WORDS))
         yield report.styled(f"Words it did not know, commonest first: {words}")

@@ -33,33 +33,33 @@ class Document:
 
     def label(self, place: Place) -> str:
         """`file:line`, which editors and terminals can jump to."""
-        return printable(f"{self.source}:{self.line_at(place)[0]}")
+        return printable(f"{self.source}:{self.number_at(place)}")
+
+    def number_at(self, place: Place) -> int:
+        if "line" in place:
+            return int(place["line"])
+        if isinstance(self._plan, ValueError):
+            return self._plan.lineno if isinstance(self._plan, json.JSONDecodeError) else 1
+        return line_of(self.text, place["pointer"])
 
     def line_at(self, place: Place) -> tuple[int, str]:
-        if "line" in place:
-            return place["line"], self._line(place["line"])
-        if isinstance(self._plan, json.JSONDecodeError):
-            return self._plan.lineno, self._line(self._plan.lineno)
-        number = line_of(self.text, place["pointer"])
-        line = self._line(number)
-        if place["pointer"] and (len(line) > _LONGEST_LINE or line.endswith(("{", "["))):
+        number = self.number_at(place)
+        line = self._lines[number - 1] if 0 < number <= len(self._lines) else ""
+        if place.get("pointer") and (len(line) > _LONGEST_LINE or line.endswith(("{", "["))):
             # The line holds all of a minified plan, or only a bracket. The value says more.
             value = resolve_pointer(self._plan, place["pointer"], None)
             return number, line if value is None else json.dumps(value, ensure_ascii=False)
         return number, line
 
-    def _line(self, number: int) -> str:
-        return self._lines[number - 1] if 0 < number <= len(self._lines) else ""
-
     @cached_property
     def _lines(self) -> list[str]:
-        return [line.rstrip() for line in self.text.removeprefix(BOM).split("\n")]
+        return [line.rstrip() for line in re.split(r"\r\n?|\n", self.text.removeprefix(BOM))]
 
     @cached_property
     def _plan(self) -> Any:
         try:
             return json.loads(self.text.removeprefix(BOM))
-        except json.JSONDecodeError as error:
+        except ValueError as error:
             return error
 
 

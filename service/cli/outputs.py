@@ -110,6 +110,8 @@ def _require_apart(inputs: Sequence[Input], planned: Sequence[tuple[Input, Path]
     for each, place in planned:
         if (identity := _identity(str(place))) and identity in sources:
             raise Stop(f"writing {place} would overwrite the input {sources[identity].source}: that takes --in-place")
+        if identity and not place.is_file():
+            raise Stop(f"{place} is in the way, and is not a plain file")
         # Folded, since two names that differ in case are one file on macOS and Windows.
         name = str(place.resolve()).casefold()
         if name in taken:

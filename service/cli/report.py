@@ -33,7 +33,7 @@ def headline(label: str, word: str, style: str, message: str = "") -> Text:
 
 
 def findings(document: Document, found: Iterable[Json]) -> Iterator[Text]:
-    for finding in found:
+    for finding in sorted(found, key=document.number_at):
         style = _SEVERITY_STYLES[finding["severity"]]
         tag = f" [{finding['rule']}]" + (f" at {finding['pointer']}" if finding.get("pointer") else "")
         first = headline(document.label(finding), finding["severity"], style, finding["message"]) + styled(tag, "dim")

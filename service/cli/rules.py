@@ -3,11 +3,10 @@
 import textwrap
 from collections.abc import Iterator
 from difflib import get_close_matches
+from itertools import groupby
 from typing import Annotated
 
 import typer
-from rich import box
-from rich.table import Column, Table
 from rich.text import Text
 
 from domains.findings import Domain
@@ -17,6 +16,7 @@ from service.cli.report import headline, styled
 from service.cli.terminal import Stop, console, print_json, show
 
 _DOMAIN_ORDER = [None, *Domain]
+_KEYS = ("domain", "severity", "summary", "explanation", "wrong", "right")
 
 
 def rules(
@@ -35,18 +35,16 @@ def rules(
     elif rule:
         show(*_explained(RULES[rule]))
     else:
-        console().print(_listed(chosen), soft_wrap=False)
+        show(*_listed(chosen))
 
 
-_KEYS = ("domain", "severity", "summary", "explanation", "wrong", "right")
-
-
-def _listed(listed: list[Rule]) -> Table:
-    names = [Column(name, no_wrap=True) for name in ("rule", "domain", "severity")]
-    table = Table(*names, "finds", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for rule in listed:
-        table.add_row(styled(rule.id, "bold"), rule.domain or "any", rule.severity, styled(rule.summary))
-    return table
+def _listed(listed: list[Rule]) -> Iterator[Text]:
+    """One line for each rule, however long, so that the list can be searched."""
+    width = max(len(rule.id) for rule in listed)
+    for domain, group in groupby(listed, key=lambda rule: rule.domain):
+        yield styled(domain or "any domain", "bold cyan")
+        for rule in group:
+            yield styled(f"  {rule.id:{width}}", "bold") + styled(f"  {rule.severity:7}  {rule.summary}")
 
 
 def _explained(rule: Rule) -> Iterator[Text]:

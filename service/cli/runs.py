@@ -56,9 +56,10 @@ def in_process(rows: Iterable[Row], policy: Policy, watch: Watch) -> Run:
 def as_batch(rows: Iterable[Row], policy: Policy, policy_name: str, max_cost: float | None, watch: Watch) -> Run:
     """Through the store, which is why the same command again goes on from where this one ends."""
     from workers.jobs.facade import open_jobs
-    from workers.jobs.records import BatchStatus, Invalid, Unavailable
+    from workers.jobs.records import BatchStatus, Conflict, Invalid, Unavailable
 
-    with stopping_on(Misconfigured, Invalid, Unavailable), open_jobs({policy_name: policy}, attended=True) as jobs:
+    refusals = Misconfigured, Conflict, Invalid, Unavailable
+    with stopping_on(*refusals), open_jobs({policy_name: policy}, attended=True) as jobs:
         batch = jobs.submit_batch(_OWNER, rows, policy=policy_name, max_cost=max_cost)
         given = 0
         while True:
