@@ -14,7 +14,7 @@ from service.api.bodies import query_text, spooled
 from service.api.context import Owner, Serving
 from service.api.description import JSON_LINES, TAKES_JSON_LINES, answers_with
 from service.api.problems import NEEDS_STORE, NOT_FOUND, TOO_LARGE, Refusal, documented
-from service.api.schemas import DEFAULT_POLICY, BatchProgress, IdempotencyKey, OptionalText
+from service.api.schemas import BatchOptions, BatchProgress, Ceiling, IdempotencyKey
 from service.api.waiting import Wait, wait_until
 from workers.jobs.records import Batch, BatchRow, BatchStatus, Json, Listed
 
@@ -23,16 +23,14 @@ _OF_ONE = NEEDS_STORE | NOT_FOUND
 _CHUNK_BYTES = 256_000
 
 Start = Annotated[int, Query(ge=0, le=1_000_000_000, description="How many rows to skip.")]
-MaxCost = Annotated[
-    float | None, Query(ge=0, allow_inf_nan=False, description="Pause once the batch has cost this much.")
-]
-Pair = Annotated[str, Query(pattern=r"^(id|document|query)=[^\n]")]
 
 
 @router.post(
     "",
     status_code=HTTPStatus.ACCEPTED,
-    responses=NEEDS_STORE | TOO_LARGE | documented(conflict="The Idempotency-Key came with another body."),
+    responses=NEEDS_STORE
+    | TOO_LARGE
+    | documented(conflict="The Idempotency-Key is used, or `max_cost` has no prices."),
     openapi_extra=TAKES_JSON_LINES,
 )
 async def start_batch(
@@ -40,18 +38,20 @@ async def start_batch(
     response: Response,
     service: Serving,
     owner: Owner,
-    pairs: Annotated[tuple[Pair, ...], Query(alias="map", description="Names a column: `document=COLUMN`.")] = (),
-    query: Annotated[OptionalText, Query(description="For the rows that have none.")] = "",
-    policy: Annotated[str, Query(description="A name that the server was started with.")] = DEFAULT_POLICY,
-    max_cost: MaxCost = None,
+    options: Annotated[BatchOptions, Query()],
     idempotency_key: IdempotencyKey = None,
 ) -> BatchProgress:
     """Store all the rows, or none, and start their repairs. A bad row gets an error of its own, and stops nothing."""
-    service.policy(policy)
+    service.policy(options.policy)
     async with spooled(request) as file:
-        rows = rows_in(file, pairs, query_text(query))
+        rows = rows_in(file, options.map, query_text(options.query))
         batch = await run_in_threadpool(
-            service.jobs.submit_batch, owner, rows, policy=policy, max_cost=max_cost, idempotency_key=idempotency_key
+            service.jobs.submit_batch,
+            owner,
+            rows,
+            policy=options.policy,
+            max_cost=options.max_cost,
+            idempotency_key=idempotency_key,
         )
     response.headers["Location"] = f"/v1/batches/{batch.id}"
     return _view(batch)
@@ -88,10 +88,14 @@ def cancel_batch(batch_id: str, service: Serving, owner: Owner) -> BatchProgress
     return _view(service.jobs.cancel_batch(owner, batch_id))
 
 
-@router.post("/{batch_id}/retry", status_code=HTTPStatus.ACCEPTED, responses=_OF_ONE)
-def retry_batch(batch_id: str, service: Serving, owner: Owner, max_cost: MaxCost = None) -> BatchProgress:
+@router.post(
+    "/{batch_id}/retry",
+    status_code=HTTPStatus.ACCEPTED,
+    responses=_OF_ONE | documented(conflict="The policy has no prices for `max_cost`."),
+)
+def retry_batch(batch_id: str, service: Serving, owner: Owner, ceiling: Annotated[Ceiling, Query()]) -> BatchProgress:
     """End a pause, and go on with the rows that `failed` or were `cancelled`."""
-    return _view(service.jobs.retry_batch(owner, batch_id, max_cost))
+    return _view(service.jobs.retry_batch(owner, batch_id, ceiling.max_cost))
 
 
 @router.delete("/{batch_id}", status_code=HTTPStatus.NO_CONTENT, responses=_OF_ONE)

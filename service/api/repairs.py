@@ -96,23 +96,27 @@ async def get_hostplan(
     return Response(await service.compute(plan), media_type="application/json")
 
 
-@router.post("/repairs/{repair_id}/cancel", responses=_OF_ONE | documented(conflict="It is already done."))
+@router.post("/repairs/{repair_id}/cancel", responses=_OF_ONE)
 def cancel_repair(repair_id: str, service: Serving, owner: Owner) -> Pending | Done:
-    """Stop after the calls in flight. The outcome will be `cancelled`."""
+    """Send no more calls, and end as `cancelled`. A repair that is done stays as it is."""
     return _view(service.jobs.cancel(owner, repair_id))
 
 
 @router.post(
     "/repairs/{repair_id}/retry",
     status_code=HTTPStatus.ACCEPTED,
-    responses=_OF_ONE | documented(conflict="It neither failed nor was cancelled."),
+    responses=_OF_ONE | documented(conflict="It has ended, and neither failed nor was cancelled."),
 )
 def retry_repair(repair_id: str, service: Serving, owner: Owner) -> Pending | Done:
     """Go on with a repair that `failed` or was `cancelled`. No recorded answer is paid for again."""
     return _view(service.jobs.retry(owner, repair_id))
 
 
-@router.delete("/repairs/{repair_id}", status_code=HTTPStatus.NO_CONTENT, responses=_OF_ONE)
+@router.delete(
+    "/repairs/{repair_id}",
+    status_code=HTTPStatus.NO_CONTENT,
+    responses=_OF_ONE | documented(conflict="It is a row of a batch, and is deleted with that."),
+)
 def delete_repair(repair_id: str, service: Serving, owner: Owner) -> None:
     """Forget the repair, with its document, result and ledger unless another of this key's repairs shares them."""
     service.jobs.delete(owner, repair_id)

@@ -19,6 +19,8 @@ _BLANK = r"\s\x1c-\x1f\x85\uFEFF"
 Text = Annotated[str, Field(json_schema_extra={"pattern": rf"^[{_BLANK}]*[^{_BLANK}\x00][^\x00]*$"})]
 OptionalText = Annotated[str, Field(json_schema_extra={"pattern": r"^[^\x00]*$"})]
 
+Pair = Annotated[str, Field(pattern=r"^(id|document|query)=[^\n]")]
+PolicyName = Annotated[str, Field(description="The name of a policy that the server was started with.")]
 IdempotencyKey = Annotated[
     str | None,
     Header(max_length=255, description="The same key and body get the same id again, so that sending twice is safe."),
@@ -42,7 +44,7 @@ class CheckRequest(BaseModel):
 
     document: Text | dict[str, Any] = Field(description="A SpecDoc or a HostPlan as text, or a HostPlan object.")
     query: OptionalText | None = Field(default=None, description="The user's original request.")
-    policy: str = Field(default=DEFAULT_POLICY, description="The name of a policy that the server was started with.")
+    policy: PolicyName = DEFAULT_POLICY
     waivers: list[Waiver] = Field(default=[], max_length=1000, description="Added to the policy's own.")
 
     @field_validator("document", mode="wrap")
@@ -58,6 +60,22 @@ class RepairRequest(CheckRequest):
     """A design to repair. Other members are refused: a request cannot name an endpoint, a file or a key."""
 
     metadata: dict[str, Any] | None = Field(default=None, description="Echoed, and never read.")
+
+
+class Ceiling(BaseModel):
+    """Other parameters are refused, since a misspelt ceiling would be none."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    max_cost: float | None = Field(
+        default=None, ge=0, allow_inf_nan=False, description="Pause once the batch has cost this much."
+    )
+
+
+class BatchOptions(Ceiling):
+    map: list[Pair] = Field(default=[], description="Names a column: `document=COLUMN`.")
+    query: OptionalText = Field(default="", description="For the rows that have none.")
+    policy: PolicyName = DEFAULT_POLICY
 
 
 class _Open(BaseModel):

@@ -14,6 +14,7 @@ _WIDTH, _HEIGHT = 380, 200
 _LEFT, _TOP, _BOTTOM = 48, 10, _HEIGHT - 24
 _CENTRE = _WIDTH / 2, _HEIGHT / 2
 _HUES = 8
+_LARGEST = 1e300  # Past this, the end of an axis may not fit a float.
 
 Point = tuple[float, float]
 Marks = Iterator[Markup]
@@ -56,7 +57,7 @@ class _Scale:
 
 def drawn(chart: ChartPreview) -> Markup:
     """A group with no number for some measure is left out, since drawing it as zero would be a wrong value."""
-    groups = [group for group in chart.groups if None not in group.numbers]
+    groups = [group for group in chart.groups if all(n is not None and abs(n) <= _LARGEST for n in group.numbers)]
     if not groups:
         return Markup()
     series = {name: [group.numbers[at] or 0 for group in groups] for at, name in enumerate(chart.measures)}
@@ -64,7 +65,7 @@ def drawn(chart: ChartPreview) -> Markup:
     marks = _DRAWINGS.get(chart.type, _DRAWINGS["column"])(plot)
     svg = _tag("svg", Markup().join(marks), viewBox=f"0 0 {_WIDTH} {_HEIGHT}", role="img", aria_label=chart.name)
     if chart.type in ("pie", "ring"):
-        names = [f"{group} {figure(value)}" for group, value in zip(plot.groups, plot.first, strict=True)]
+        names = [f"{group}: {figure(value)}" for group, value in zip(plot.groups, plot.first, strict=True)]
     else:
         names = list(plot.series)
     keys = (_tag("span", name, class_=_hue(at)) for at, name in enumerate(names))
@@ -214,5 +215,5 @@ def _short(value: float) -> str:
 
 
 def _cut(label: str, room: float) -> str:
-    cells = int(room / 6)
+    cells = int(room / 6.6)
     return label if cell_len(label) <= cells else set_cell_size(label, cells - 1).rstrip() + "…"

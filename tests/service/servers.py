@@ -1,6 +1,8 @@
 """`judgefix serve` in a process of its own, as a user starts it."""
 
 import json
+import os
+import shutil
 import subprocess
 import tempfile
 from contextlib import contextmanager
@@ -8,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import httpx2
+import pytest
 
 from benchmarks.servers import eventually
 from tests.service.cli.running import started
@@ -47,6 +50,13 @@ def serving(*args, env=None):
         finally:
             server.process.kill()
             server.process.wait()
+
+
+def program(*names):
+    """One that `make test` cannot provide. A machine without it skips the test, and CI fails it."""
+    if path := next(filter(None, map(shutil.which, names)), None):
+        return path
+    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not on the PATH")
 
 
 def using(simulator):

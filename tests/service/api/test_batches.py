@@ -47,6 +47,11 @@ def test_an_empty_dataset_is_refused(plain):
     assert "empty" in problem(plain.post("/v1/batches", content=b"\r\n"), 422)
 
 
+def test_a_misspelt_ceiling_starts_nothing(plain):
+    answer = plain.post("/v1/batches?maxcost=1", content=json_lines([{"document": text_of(SOUND)}]))
+    assert "maxcost" in problem(answer, 422)
+
+
 def test_an_unfinished_batch_still_has_a_line_for_each_row_and_can_be_cancelled_and_retried(ada, provider):
     provider.conditions = Conditions(latency=2)
     location = started(ada, json_lines({"document": text_of(SOUND), "query": f"slow {n}"} for n in range(3)))

@@ -6,6 +6,7 @@ import re
 import subprocess
 
 from tests.service.cli.running import DATASETS
+from tests.service.servers import program
 
 ROOT = DATASETS.parent
 EXAMPLE = re.compile(r"```sh\n(.*?)```\n\n```json\n(.*?)```", re.DOTALL)
@@ -20,6 +21,7 @@ def shortened(answer, like):
 
 
 def test_each_example_gets_the_answer_that_is_shown(plain_server):
+    program("curl")
     manual = (ROOT / "docs/rest.md").read_text(encoding="utf-8")
     commands, shown = zip(*EXAMPLE.findall(manual), strict=True)
     assert len(commands) == manual.count("```sh")

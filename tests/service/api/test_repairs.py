@@ -78,6 +78,13 @@ def test_an_idempotency_key_stands_for_one_body(plain):
     assert "key" in problem(send("twice"), 409).lower()
 
 
+def test_a_provider_that_refuses_the_key_is_an_outcome_and_no_error(ada, provider):
+    provider.conditions = Conditions(failure="401")
+    result = repaired(ada, text_of(SOUND), query="refused")
+    assert (result["outcome"], result["cause"], result["document"]) == ("failed", "key_refused", text_of(SOUND))
+    assert "Retry" in ada.get(f"/repairs/{result['id']}").text
+
+
 def test_cancel_retry_and_delete(ada, provider):
     provider.conditions = Conditions(latency=1)
     location = submitted(ada, text_of(SOUND), query="cancel me")

@@ -1,15 +1,14 @@
-import shutil
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from tests.service.servers import program
 
 expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
 def browser():
-    executable = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    assert executable, "These tests need Chromium on the PATH."
+    executable = program("chromium", "chromium-browser", "google-chrome")
     # The browser can reach nothing but loopback, where `elsewhere.test` also leads.
     hosts = "--host-resolver-rules=MAP elsewhere.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     with sync_playwright() as playwright:

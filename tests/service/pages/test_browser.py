@@ -112,16 +112,28 @@ def test_a_document_is_never_markup(page, plain_server, plain):
 
 
 def test_a_batch_shows_its_progress_and_causes(page, plain_server):
-    rows = [{"id": "sound", "document": text_of(SOUND)}, {"id": "faulty", "document": text_of(NEEDS_A_MODEL)}, {}]
+    rows = [{"id": "sound", "spec": text_of(SOUND)}, {"id": "faulty", "spec": text_of(NEEDS_A_MODEL)}, {}]
     page.goto(plain_server.url)
     drop(page, "rows.jsonl", json_lines(rows))
+    page.get_by_placeholder("document=COLUMN").fill("document=spec")
     page.get_by_role("button", name="Start batch").click()
     expect(page.get_by_role("progressbar")).to_have_attribute("aria-valuenow", "3")
     expect(page.locator("#causes")).to_contain_text("needs a model: 1")
-    expect(page.locator("#rows")).to_contain_text("no column 'document'")
+    expect(page.locator("#rows")).to_contain_text("no column 'spec'")
     assert downloaded(page, "Download results").count(b"\n") == 3
     page.get_by_role("link", name="faulty").click()
     expect(page.locator(".banner")).to_contain_text("unresolved")
+
+
+def test_a_paused_batch_says_why_and_can_be_resumed(page, keyed_server, provider, ada):
+    provider.conditions = Conditions(failure="quota")
+    rows = [{"document": text_of(SOUND), "query": f"paused {number}"} for number in range(2)]
+    batch = ada.post("/v1/batches", content=json_lines(rows)).json()["id"]
+    sign_in(page, f"{keyed_server.url}/batches/{batch}")
+    expect(page.locator(".paused .notice")).to_contain_text("quota")
+    provider.conditions = Conditions()
+    page.get_by_role("button", name="Resume").click()
+    expect(page.locator("#rows .released")).to_have_count(2)
 
 
 def test_cancel_retry_and_delete_work_with_no_scripts(browser, keyed_server, provider):
