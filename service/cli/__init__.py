@@ -21,6 +21,8 @@ COMMANDS = {
     "trial": "trial",
     "serve": "serve",
     "worker": "serve",
+    "replay": "replay",
+    "diagnose": "lab",
 }
 
 

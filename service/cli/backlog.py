@@ -105,7 +105,7 @@ def outcome_of(result: Mapping[str, Any]) -> str:
 def _rows(origin: Input, selection: Selection, earlier: Input | None) -> Iterator[Row | BadRow]:
     earlier_rows = chain(earlier.rows(selection.names, selection.query) if earlier else (), repeat(None))
     for row, old in zip(origin.rows(selection.names, selection.query), earlier_rows, strict=False):
-        yield replace(row, result=old.result) if old and _asked(row) == _asked(old) else row
+        yield replace(row, result=row.result or old.result) if old and _asked(row) == _asked(old) else row
 
 
 def _asked(row: Row | BadRow) -> tuple[str, ...]:

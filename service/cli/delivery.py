@@ -80,7 +80,7 @@ class Delivery:
                 print_json(result)
         elif "outcome" in result and not quiet:
             with self.meter.aside():
-                show(*_report(label, result))
+                show(*report_on(label, result))
         return result
 
     def _repaired(self, member: Member, row: Row) -> Json:
@@ -88,10 +88,11 @@ class Delivery:
         if place := self.outputs.ledger(member.origin, member.number, row.id):
             with whole_file(place) as file:
                 file.write(finished.ledger())
+            self.written.append(place)
         return {"source": row.id, **finished.result}
 
 
-def _report(label: str, result: Json) -> Iterator[Text]:
+def report_on(label: str, result: Json) -> Iterator[Text]:
     outcome, document = result["outcome"], Document(label, result["document"])
     cause = f" ({result['cause']})" if result["cause"] else ""
     yield report.headline(label, outcome + cause, report.OUTCOME_STYLES[outcome], result["message"])

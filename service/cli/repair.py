@@ -24,7 +24,7 @@ from service.cli.options import (
     query_given,
 )
 from service.cli.outputs import plan_outputs
-from service.cli.progress import Meter
+from service.cli.progress import Meter, money
 from service.cli.runs import Paused, Run, Watch, as_batch, in_process
 from service.cli.terminal import Status, Stop, console, counted, stopping_on, tell
 from workers.models.endpoints import Misconfigured, lineup_of
@@ -78,7 +78,7 @@ def repair(
         with closing(start(backlog, meter.watch)) as run:
             delivery = Delivery(run, outputs, output, meter)
             delivery.deliver(backlog)
-    _sum_up(delivery, backlog, selection)
+    _sum_up(delivery, inputs, backlog, selection)
     raise typer.Exit(Status.TROUBLE if delivery.unwritten else delivery.tally.status)
 
 
@@ -130,11 +130,14 @@ def _so_far(meter: Meter) -> str:
     return f"{meter.progress.done:,} of {counted(meter.total, 'document')} done. Run the same command again to go on."
 
 
-def _sum_up(delivery: Delivery, backlog: Backlog, selection: Selection) -> None:
+def _sum_up(delivery: Delivery, inputs: list[Input], backlog: Backlog, selection: Selection) -> None:
     tally = delivery.tally
-    if backlog.size > 1 and tally.ends:
+    if tally.ends and (len(inputs) > 1 or inputs[0].is_dataset):
         scale = backlog.wanted / backlog.chosen if selection.sample and backlog.chosen else None
         console(stderr=delivery.output is Output.JSON).print(tally.table(scale))
+    if (paid := delivery.meter.progress).calls < tally.usage["calls"]:
+        cost = f", which cost {money(paid.cost)}" if paid.cost else ""
+        tell(f"This run made {counted(paid.calls, 'call')}{cost}. The other answers were already in the store.")
     if selection.only:
         tell(f"--only picked {tally.ends.total():,} of {counted(backlog.size, 'row')}.")
     match delivery.written:
@@ -142,5 +145,5 @@ def _sum_up(delivery: Delivery, backlog: Backlog, selection: Selection) -> None:
             tell(f"Wrote {place}")
         case [_, *_]:
             tell(f"Wrote {counted(len(delivery.written), 'file')}.")
-        case [] if tally.changed and not delivery.outputs.results and delivery.output is Output.TEXT:
-            tell("Nothing was written. To keep the changes, run again with --out DIR or --in-place.")
+    if tally.changed and not delivery.outputs.results and delivery.output is Output.TEXT:
+        tell("The changes were not saved. To keep them, run again with --out DIR or --in-place.")

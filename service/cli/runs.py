@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import TYPE_CHECKING, Any
 
 from domains.rows import Row
 from service.cli.progress import Progress
 from service.cli.terminal import Stop, stopping_on
+from workers.jobs.records import Batch, BatchStatus, Conflict, Invalid, Unavailable
 from workers.models.endpoints import Misconfigured
 from workers.models.ledger import Entry, MemoryLedger, to_line
 from workers.repair.loop import repair
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from workers.jobs.facade import Jobs
 
 _OWNER = ""
+_SECONDS_TO_FIND_A_WORKER = 10
 
 
 @dataclass(frozen=True)
@@ -56,30 +58,37 @@ def in_process(rows: Iterable[Row], policy: Policy, watch: Watch) -> Run:
 def as_batch(rows: Iterable[Row], policy: Policy, policy_name: str, max_cost: float | None, watch: Watch) -> Run:
     """Through the store, which is why the same command again goes on from where this one ends."""
     from workers.jobs.facade import open_jobs
-    from workers.jobs.records import BatchStatus, Conflict, Invalid, Unavailable
 
     refusals = Misconfigured, Conflict, Invalid, Unavailable
     with stopping_on(*refusals), open_jobs({policy_name: policy}, attended=True) as jobs:
         batch = jobs.submit_batch(_OWNER, rows, policy=policy_name, max_cost=max_cost)
-        given = 0
+        given, submitted = 0, time.monotonic()
         while True:
-            is_paused = batch.status is BatchStatus.PAUSED
-            watch(Progress(batch.outcomes, batch.usage.calls, batch.usage.cost, None if is_paused else batch.message))
-            for row in takewhile(lambda row: row.result, jobs.rows(_OWNER, batch.id, given)):
+            waiting_for = _waiting_for(batch, time.monotonic() - submitted)
+            watch(Progress(batch.outcomes, batch.usage.calls, batch.usage.cost, waiting_for))
+            # No more than were counted, so that the last progress seen is that of the whole batch.
+            counted_rows = islice(jobs.rows(_OWNER, batch.id, given), max(batch.done - given, 0))
+            for row in takewhile(lambda row: row.result, counted_rows):
                 given += 1
                 yield Finished(row.result or {}, partial(_ledger_lines, partial(jobs.ledger, _OWNER, row.id)))
             if given == batch.total:
                 return
-            if is_paused:
+            if batch.status is BatchStatus.PAUSED:
                 raise Paused(batch.message)
             _wait_a_second(jobs, batch.id)
             batch = jobs.batch(_OWNER, batch.id)
 
 
+def _waiting_for(batch: Batch, seconds: float) -> str | None:
+    if batch.status is BatchStatus.QUEUED and seconds > _SECONDS_TO_FIND_A_WORKER:
+        return "Still in the queue. With JUDGEFIX_REDIS_URL, a `judgefix worker` must be running."
+    return None if batch.status is BatchStatus.PAUSED else batch.message
+
+
 def _wait_a_second(jobs: "Jobs", batch_id: str) -> None:
     """Or less, if the batch ends or pauses: counting its rows is too dear to do more often."""
     for _ in range(20):
-        if jobs.batch_status(_OWNER, batch_id) in ("done", "paused"):
+        if jobs.batch_status(_OWNER, batch_id) in (BatchStatus.DONE, BatchStatus.PAUSED):
             return
         time.sleep(0.05)
 

@@ -40,7 +40,7 @@ class Tally:
             estimate = [f"{count if outcome == UNREADABLE else count * scale:,.0f}"] if scale else []
             table.add_row(styled(outcome, OUTCOME_STYLES[outcome]), styled(cause), f"{count:,}", *estimate)
         lines = [f"{counted(self.ends.total(), 'document')}, {self.changed:,} changed; {usage_in_words(self.usage)}"]
-        if scale:
+        if scale and self.usage["calls"]:
             lines.append(f"estimate for all: {usage_in_words({key: n * scale for key, n in self.usage.items()})}")
         return Group(table, "", *lines)
 

@@ -33,8 +33,8 @@ def test_a_plan_object_becomes_text():
 
 
 def test_columns_can_be_renamed_and_a_query_supplied():
-    first, second = rows('{"k": "a", "spec": "# A", "ask": "Own"}\n{"spec": "# B", "ask": null}', "id=k", "document=spec",
-                         "query=ask", query="Shared")  # fmt: skip
+    lines = '{"k": "a", "spec": "# A", "ask": "Own"}\n{"spec": "# B", "ask": null}'
+    first, second = rows(lines, "id=k", "document=spec", "query=ask", query="Shared")
     assert (first.id, first.document, first.query) == ("a", "# A", "Own")
     assert second.query == "Shared"
 

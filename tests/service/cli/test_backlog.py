@@ -4,7 +4,6 @@ import json
 import os
 import pty
 import signal
-import socket
 from contextlib import suppress
 
 import pytest
@@ -12,6 +11,7 @@ import pytest
 from benchmarks.servers import eventually, free_port
 from benchmarks.simulator.provider import Conditions
 from tests.service.cli.running import NEEDS_A_MODEL, SLIPS, SOUND, judgefix, rows_in, saved, started
+from tests.service.servers import serving
 
 PRICES = "[endpoints.default]\nprices = { input = 100, output = 100 }\n"
 
@@ -151,25 +151,21 @@ def test_a_terminal_gets_a_bar_while_results_go_to_their_pipe(tmp_path, simulato
     assert len(rows_in((tmp_path / "results").read_bytes())) == 6
 
 
-def test_a_server_does_the_work(tmp_path, simulator):
-    port = free_port()
-    args = "repair", dataset(tmp_path, 3, "{broken"), "--server", f"http://127.0.0.1:{port}", "--out", tmp_path / "out"
-    assert "no answer from the service" in judgefix(*args).err
-    with (tmp_path / "log").open("wb") as log:
-        server = started("serve", "--port", port, env={"JUDGEFIX_API_KEYS": "secret"}, stdout=log, stderr=log)
-    try:
-        eventually(lambda: listens(port))
+def test_a_server_does_the_work_and_can_be_paused_too(tmp_path, simulator):
+    settings = {"JUDGEFIX_API_KEYS": "secret", "JUDGEFIX_MODEL": "simulated", "OPENAI_BASE_URL": simulator.url}
+    env = {"JUDGEFIX_MODEL": "", "JUDGEFIX_API_KEY": "secret"}
+    with serving("--named-policy", f"priced={saved(tmp_path / 'p.toml', PRICES)}", env=settings) as server:
+        args = "repair", dataset(tmp_path, 4, "{broken"), "--server", server.url, "--policy-name", "priced"
         assert "JUDGEFIX_API_KEY" in judgefix(*args).err
-        env = {"JUDGEFIX_MODEL": "", "JUDGEFIX_API_KEY": "secret"}
-        ran = judgefix(*args, "--ledger", tmp_path / "ledgers", "--format", "json", env=env)
-    finally:
-        server.terminate()
-        server.wait()
-    assert outcomes(tmp_path / "out/rows.jsonl") == ["released"] * 3 + [None]
+        assert "cost ceiling" in judgefix(*args, "--max-cost", 1, env=env).err
+        ran = judgefix(*args, "--out", tmp_path / "out", "--ledger", tmp_path / "ledgers", "--format", "json", env=env)
+    assert outcomes(tmp_path / "out/rows.jsonl") == ["released"] * 4 + [None]
+    assert simulator.counts.repeats == 0
     assert ran.rows[0].keys() == judgefix("repair", SLIPS, "--format", "json", env=env).rows[0].keys()
     assert b"Claims of team 2" in (tmp_path / "ledgers/rows-3-r2.ledger.jsonl").read_bytes()
 
 
-def listens(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+def test_a_server_that_is_not_there_is_named():
+    ran = judgefix("repair", SLIPS, "--server", f"http://127.0.0.1:{free_port()}")
+    assert ran.returncode == 2
+    assert "no answer from the service at 127.0.0.1" in ran.err

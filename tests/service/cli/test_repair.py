@@ -20,7 +20,7 @@ def test_with_no_model_it_mends_and_says_first_what_was_not_done(tmp_path):
     assert "100%" in first_line
     assert "not reviewed" in first_line
     assert "+- Remaining budget: formula; expression: `[Budget] - [Spent]`" in ran.out
-    assert "Nothing was written" in ran.err
+    assert "not saved" in ran.err
     assert path.read_bytes() == SLIPS.read_bytes()
 
 
@@ -106,7 +106,9 @@ def test_a_model_repairs_it_once_and_its_ledger_can_be_saved(tmp_path, simulator
     ledger = (tmp_path / "needs-a-model.md.ledger.jsonl").read_text().split("\n")
     calls = simulator.counts.calls
     assert spent(from_lines(ledger)).calls == calls
-    assert judgefix("repair", NEEDS_A_MODEL, "--format", "json").rows[0]["usage"]["calls"] == calls
+    again = judgefix("repair", NEEDS_A_MODEL, "--format", "json")
+    assert again.rows[0]["usage"]["calls"] == calls
+    assert "This run made 0 calls" in again.err
     assert simulator.counts.calls == calls
 
 
