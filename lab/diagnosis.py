@@ -1,0 +1,151 @@
+"""Where a run's documents end and its tokens go, and which patterns lose the most of both."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from lab.cases import UNFINISHED, Case
+from lab.patterns import Pattern, Sign, loss_of, signs_in
+from lab.results import UNREADABLE
+from lab.work import Work
+from workers.models.calls import Usage
+from workers.repair.events import Counted, Mended, Reached
+from workers.repair.result import Outcome
+
+_NOT_LOST = Outcome.RELEASED, Outcome.RULES_PASSED, Outcome.CANCELLED, UNFINISHED
+_LONGEST_DETAIL = 300
+
+
+@dataclass
+class Share:
+    """Of one stage, cause, rule, domain or prompt. A call made for several rules or domains is shared evenly."""
+
+    documents: int = 0
+    """Those that came to this stage, had a finding of this rule or domain, or were put to this prompt."""
+    ended: int = 0
+    """Those that ended in this stage or with this cause, or were left with an error of this rule or domain."""
+    calls: float = 0
+    tokens: float = 0
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A pattern in one row."""
+
+    row: str
+    lost: bool
+    times: int
+    tokens_lost: int
+    owner: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Waste:
+    pattern: Pattern
+    documents_lost: int
+    tokens_lost: int
+    owners: Mapping[str, int]
+    """The prompts, rules or settings, each with the number of rows in which it shows."""
+    rows: Sequence[Shown]
+
+
+@dataclass
+class Diagnosis:
+    documents: int = 0
+    without_a_ledger: int = 0
+    usage: Usage = field(default_factory=Usage)
+    patterns: Sequence[Waste] = ()
+    by_cause: dict[str, Share] = field(default_factory=dict)
+    by_stage: dict[str, Share] = field(default_factory=dict)
+    by_prompt: dict[str, Share] = field(default_factory=dict)
+    by_domain: dict[str, Share] = field(default_factory=dict)
+    by_rule: dict[str, Share] = field(default_factory=dict)
+
+
+def diagnose(cases: Iterable[Case], falsely_released: Mapping[str, str]) -> Diagnosis:
+    """`falsely_released` has the referee's reason for each such row, where there was a referee."""
+    diagnosis = Diagnosis()
+    shown: defaultdict[Pattern, list[Shown]] = defaultdict(list)
+    owners: defaultdict[Pattern, Counter[str]] = defaultdict(Counter)
+    for case in cases:
+        _add(diagnosis, case)
+        loss = _loss(case, falsely_released)
+        signs = [*([loss] if loss else []), *(signs_in(case.work) if case.work else [])]
+        for pattern in dict.fromkeys(sign.pattern for sign in signs):
+            own = [sign for sign in signs if sign.pattern is pattern]
+            lost, tokens = own[0] is loss, round(sum(sign.tokens for sign in own))
+            times = max(len(own) - lost, 1)
+            shown[pattern].append(Shown(case.name, lost, times, tokens, own[0].owner, own[0].detail[:_LONGEST_DETAIL]))
+            owners[pattern].update(sorted({sign.owner for sign in own}))
+
+    def weight(waste: Waste) -> float:
+        return waste.documents_lost / diagnosis.documents + waste.tokens_lost / max(diagnosis.usage.tokens, 1)
+
+    wastes = (_waste(pattern, rows, owners[pattern]) for pattern, rows in shown.items())
+    return replace(diagnosis, patterns=sorted(wastes, key=weight, reverse=True))
+
+
+def _loss(case: Case, falsely_released: Mapping[str, str]) -> Sign | None:
+    if case.name in falsely_released:
+        return Sign(Pattern.FALSELY_RELEASED, "prompt judge.md, or the rubrics", falsely_released[case.name])
+    if case.outcome == UNREADABLE:
+        return Sign(Pattern.UNREADABLE, "the dataset", case.message)
+    return None if case.outcome in _NOT_LOST else loss_of(case.cause, case.message, case.work)
+
+
+def _waste(pattern: Pattern, rows: Sequence[Shown], owners: Counter[str]) -> Waste:
+    worst_first = sorted(rows, key=lambda row: (row.lost, row.tokens_lost), reverse=True)
+    lost, tokens = sum(row.lost for row in rows), sum(row.tokens_lost for row in rows)
+    return Waste(pattern, lost, tokens, dict(owners.most_common()), worst_first)
+
+
+def _add(diagnosis: Diagnosis, case: Case) -> None:
+    diagnosis.documents += 1
+    diagnosis.without_a_ledger += case.work is None and case.outcome != UNREADABLE
+    diagnosis.usage += case.usage
+    end = {f"{case.outcome}: {case.cause}" if case.cause else case.outcome}
+    _count(diagnosis.by_cause, end, end)
+    _charge(diagnosis.by_cause, end, case.usage)
+    found = {*case.left, *(_found(case.work) if case.work else ())}
+    _count(diagnosis.by_rule, {rule for rule, _ in found}, {rule for rule, _ in case.left})
+    _count(diagnosis.by_domain, {domain for _, domain in found}, {domain for _, domain in case.left})
+    if case.work:
+        _add_work(diagnosis, case.work)
+
+
+def _add_work(diagnosis: Diagnosis, work: Work) -> None:
+    stages = {stage.value for event in work.record.events if (stage := getattr(event, "stage", None))}
+    _count(diagnosis.by_stage, stages, {ended.stage.value} if (ended := work.record.ended) else set())
+    _count(diagnosis.by_prompt, {answer.purpose for answer in work.answers}, set())
+    for answer in work.answers:
+        labels, usage = answer.labels, answer.answer.usage
+        _charge(diagnosis.by_prompt, {answer.purpose}, usage)
+        _charge(diagnosis.by_stage, _listed(labels.get("stage")), usage)
+        _charge(diagnosis.by_domain, _listed(labels.get("domain") or labels.get("domains")), usage)
+        _charge(diagnosis.by_rule, _listed(labels.get("rules")), usage)
+
+
+def _found(work: Work) -> Iterable[tuple[str, str]]:
+    for event in work.record.events:
+        match event:
+            case Reached(findings=findings) | Counted(targets=findings) | Mended(closed=findings):
+                yield from ((finding.rule, finding.domain.value) for finding in findings)
+
+
+def _count(shares: dict[str, Share], reached: set[str], ended: set[str]) -> None:
+    for name in sorted(reached):
+        share = shares.setdefault(name, Share())
+        share.documents += 1
+        share.ended += name in ended
+
+
+def _charge(shares: dict[str, Share], names: set[str], usage: Usage) -> None:
+    for name in sorted(names):
+        share = shares.setdefault(name, Share())
+        share.calls += usage.calls / len(names)
+        share.tokens += usage.tokens / len(names)
+
+
+def _listed(label: str | None) -> set[str]:
+    return set(label.split(",")) if label else set()

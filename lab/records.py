@@ -1,0 +1,75 @@
+"""Ledgers as files: reading one as the record of a repair, and keeping one while a repair runs."""
+
+import re
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from lab.files import STDIN, BadInput, read_text
+from workers.models.ledger import BadLedger, Entry, from_lines, to_line
+from workers.repair.events import Ended, Event, Started, events_of
+
+_ENTRY_KEY = re.compile(rb'"entry"\s*:\s*"(?:decision|answer|struck)"')
+
+
+@dataclass(frozen=True)
+class Record:
+    entries: Sequence[Entry]
+    started: Started
+    events: Sequence[Event]
+    """The decisions of the latest attempt, `started` first."""
+
+    @property
+    def ended(self) -> Ended | None:
+        """None for a repair that was cancelled, was cut short, or is still running."""
+        return last if isinstance(last := self.events[-1], Ended) else None
+
+
+def read_record(path: Path) -> Record:
+    with _blaming(path):
+        entries = list(from_lines(read_text(path).split("\n")))
+        events = events_of(entries)
+    if not events or not isinstance(events[0], Started):
+        raise BadInput(f"{path}: the ledger lacks its first decision, which holds the document and the policy.")
+    return Record(entries, events[0], events)
+
+
+def is_ledger(path: Path) -> bool:
+    """By its first line, since a dataset has the same suffix."""
+    if path.name.endswith(".ledger.jsonl"):
+        return True
+    if path == STDIN:
+        return bool(_ENTRY_KEY.search(read_text(path).lstrip().partition("\n")[0].encode()))
+    with path.open("rb") as file:
+        return bool(_ENTRY_KEY.search(next((line for line in file if line.strip()), b"")))
+
+
+class FileLedger:
+    """A ledger that is its own export."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lock = threading.Lock()
+        with path.open("a+b") as file, _blaming(path):
+            file.seek(0)
+            whole_lines = b"".join(line for line in file if line.endswith(b"\n"))
+            self._entries = list(from_lines(whole_lines.decode(errors="replace").split("\n")))
+            file.truncate(len(whole_lines))  # A process that was killed may have left half a line.
+
+    def entries(self) -> Sequence[Entry]:
+        return tuple(self._entries)
+
+    def append(self, entry: Entry) -> None:
+        with self._lock, self._path.open("ab") as file:
+            file.write(f"{to_line(entry)}\n".encode())
+            self._entries.append(entry)
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except BadLedger as error:
+        raise BadInput(f"{path}: {error}") from None

@@ -1,0 +1,75 @@
+"""A report of the lab on the terminal, as JSON, and as a page."""
+
+from collections.abc import Iterator, Mapping
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from rich import box
+from rich.console import RenderableType
+from rich.table import Column, Table
+
+from lab.reports.parts import Report, Section
+from service.cli.options import Output
+from service.cli.outputs import whole_file
+from service.cli.report import styled
+from service.cli.terminal import Stop, console, print_json, tell
+
+HtmlOption = Annotated[
+    Path | None, typer.Option("--html", metavar="FILE", help="Also write the report as one HTML file, with plots.")
+]
+
+_STYLES = {"good": "bold green", "bad": "bold red", "doubt": "bold yellow", "plain": "bold"}
+
+
+def require_extra(purpose: str, *packages: str) -> None:
+    """Before any work is done or paid for."""
+    if missing := [package for package in packages if not find_spec(package)]:
+        raise Stop(f"{purpose} needs {' and '.join(missing)}: install judgefix with its extra, as judgefix[lab].")
+
+
+def require_page(html: Path | None) -> None:
+    if html:
+        require_extra("--html", "matplotlib")
+        if html.suffix.lower() not in (".html", ".htm"):  # A slip must not overwrite a ledger or a dataset.
+            raise Stop(f"--html: name a file that ends in .html, not {html}")
+
+
+def present(report: Report, value: Mapping[str, Any], output: Output, html: Path | None = None) -> None:
+    if output is Output.JSON:
+        print_json(value)
+    else:
+        for part in _parts(report):
+            console().print(part, soft_wrap=not isinstance(part, Table))
+    if html:
+        from lab.reports.page import page_of
+
+        html.parent.mkdir(parents=True, exist_ok=True)
+        with whole_file(html) as file:
+            file.write(page_of(report))
+        tell(f"Wrote {html}")
+
+
+def _parts(report: Report) -> Iterator[RenderableType]:
+    yield styled(report.title, "bold")
+    yield styled(report.headline, _STYLES[report.tone])
+    yield from map(styled, report.notes)
+    for section in report.sections:
+        if section.rows:
+            yield styled(f"\n{section.title}", "bold")
+            yield from [styled(section.note, "dim")] if section.note else []
+            yield _table(section)
+            if rest := section.rows[section.brief :]:
+                yield styled(f"and {len(rest):,} more, which --format json lists", "dim")
+
+
+def _table(section: Section) -> Table:
+    columns = [
+        Column(name, justify="right" if is_figure else "left", overflow="fold")
+        for name, is_figure in zip(section.columns, section.figures, strict=True)
+    ]
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for row in section.rows[: section.brief]:
+        table.add_row(*map(styled, row))
+    return table

@@ -1,0 +1,141 @@
+"""`judgefix replay`."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.text import Text
+
+from lab.files import STDIN, BadInput, files_at, read_text
+from service.cli import report
+from service.cli.lab_report import present
+from service.cli.options import FormatOption, Output, policy_at
+from service.cli.terminal import Status, Stop, complain, counted, print_json, show, stopping_on
+
+if TYPE_CHECKING:
+    from lab.replay import Parting, Replayed
+    from workers.repair.policy import Policy
+
+_STYLES = {"same": "bold green", "parted": "bold yellow", "stopped": "bold yellow"}
+_LONGEST_VALUE = 400
+
+
+def replay(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="PATH", help="A ledger, a folder of them, a CSV file of votes, or - for stdin."),
+    ],
+    policy: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Replay under this policy instead of the recorded one.")
+    ] = None,
+    recount: Annotated[bool, typer.Option("--recount", help="Recount the ledgers' votes instead.")] = False,
+    votes: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Recount with at most N votes a ballot. [default: 3]")
+    ] = None,
+    need: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Recount with N votes to pass. [default: a majority]")
+    ] = None,
+    output: FormatOption = Output.TEXT,
+) -> None:
+    """Run a recorded repair again with no model, or recount fixed votes.
+
+    A ledger gives the same decisions and bytes, or says where they part and where the recorded answers stop. A CSV
+    file has the columns case, domain, version, index and vote (pass or fail).
+    """
+    from lab.records import is_ledger
+
+    with stopping_on(BadInput):
+        # A run's folder holds its results beside its ledgers.
+        files = [path for path in files_at(paths) if path in paths or is_ledger(path)]
+        if not files:
+            raise Stop(f"{paths[0]}: this folder has no ledger. `judgefix repair --ledger DIR` saves them.")
+        if recount or votes or need or any(map(_is_sheet, files)):
+            if policy:
+                raise Stop("--policy does not go with a recount: give --votes and --need")
+            _recount(files, votes, need, output)
+        else:
+            raise typer.Exit(_replay_each(files, policy_at(policy) if policy else None, output))
+
+
+def _is_sheet(path: Path) -> bool:
+    if path.suffix.lower() in (".jsonl", ".ndjson"):
+        return False
+    return (path != STDIN and path.suffix.lower() == ".csv") or not read_text(path).lstrip().startswith("{")
+
+
+def _recount(files: Sequence[Path], votes: int | None, need: int | None, output: Output) -> None:
+    from lab.records import read_record
+    from lab.recount import recount
+    from lab.reports.recount import report_of
+    from lab.votes import series_in_record, series_in_sheet
+    from workers.repair.policy import BallotPolicy
+
+    votes = votes or BallotPolicy().votes
+    need = need or votes // 2 + 1
+    if need > votes:
+        raise Stop(f"--need {need} is more than the {counted(votes, 'vote')} of a ballot: raise --votes")
+    series = [
+        each
+        for path in files
+        for each in (series_in_sheet(path) if _is_sheet(path) else series_in_record(str(path), read_record(path)))
+    ]
+    recounted = recount(series, votes, need)
+    present(report_of(recounted), asdict(recounted), output)
+
+
+def _replay_each(files: Sequence[Path], policy: "Policy | None", output: Output) -> Status:
+    from lab.replay import Course, replay_file
+
+    courses: Counter[str] = Counter()
+    for path in files:
+        try:
+            replayed = replay_file(path, policy)
+        except BadInput as error:
+            courses["unreadable"] += 1
+            complain(str(error))
+            if output is Output.JSON:
+                print_json({"source": str(path), "error": str(error)})
+            continue
+        courses[replayed.course] += 1
+        if output is Output.JSON:
+            print_json({"source": str(path), **replayed.as_json()})
+        elif len(files) == 1:
+            show(*_story(str(path), replayed), *_verdict(str(path), replayed))
+        elif replayed.course is not Course.SAME:
+            show(*_verdict(str(path), replayed))
+    if len(files) > 1 and output is Output.TEXT:
+        show(f"{counted(len(files), 'ledger')}: " + ", ".join(f"{n:,} {course}" for course, n in courses.most_common()))
+    return (
+        Status.TROUBLE if "unreadable" in courses else Status.WELL if courses.keys() == {Course.SAME} else Status.FOUND
+    )
+
+
+def _story(label: str, replayed: "Replayed") -> Iterator[Text]:
+    from service.cli.delivery import report_on
+    from service.pages.history import history_of
+    from workers.repair.result import Result
+
+    for number, (stage, words) in enumerate(history_of(replayed.events).steps, start=1):
+        yield report.styled(f"{number:>3}  {stage:<15}", "dim") + report.styled(words)
+    yield Text()
+    if isinstance(replayed.end, Result):
+        yield from report_on(label, replayed.end.as_json())
+
+
+def _verdict(label: str, replayed: "Replayed") -> Iterator[Text]:
+    yield report.headline(label, replayed.course, _STYLES[replayed.course], replayed.message)
+    if replayed.parting:
+        yield from _sides(replayed.parting)
+
+
+def _sides(parting: "Parting") -> Iterator[Text]:
+    """Each side of the first decision that differs, in the keys in which it does."""
+    from workers.repair.events import to_json
+
+    recorded, replayed = to_json(parting.recorded), to_json(parting.replayed)
+    for side, own, other in ("recorded", recorded, replayed), ("replayed", replayed, recorded):
+        keys = ", ".join(f"{key}: {value}" for key, value in own.items() if key != "kind" and other.get(key) != value)
+        yield report.styled(f"  {side}: {own['kind']} ({keys[:_LONGEST_VALUE]})")
