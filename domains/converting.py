@@ -93,6 +93,7 @@ def _plan(checked: Checked) -> dict[str, object]:
         # Only earlier tasks, since tables may refer to each other and `depends_on` has no cycle.
         earlier = sorted(numbers[owner] for owner in used if numbers.get(owner, number) < number)
         said = prose[subject_of(item)] if numbers[subject_of(item)] == number else _Prose([], [])
+        duties = ["\n".join(said.stated)] if said.stated else []
         has_duties = item.sort is Sort.ROLE and bool(item.children)
         tasks.append(
             {
@@ -101,7 +102,7 @@ def _plan(checked: Checked) -> dict[str, object]:
                 "name": item.name.text,
                 "depends_on": [f"t{n}" for n in earlier],
             }
-            | (_texts(description=said.stated, notes=said.unread) if has_duties else _texts(description=said.unread))
+            | (_texts(description=duties, notes=said.unread) if has_duties else _texts(description=said.unread))
             | {key: objects for key, sort in CHILDREN[item.sort].items() if (objects := _objects(item.children, sort))}
         )
     return {
@@ -199,7 +200,7 @@ def _is_whole(value: str, separator: str = "") -> bool:
 
 
 def _one_line(text: str) -> str:
-    return re.sub(r"\s*[\r\n]\s*", " ", text)
+    return " ".join(line.strip() for line in re.split(r"[\r\n]+", text))
 
 
 def _block(text: str) -> str:

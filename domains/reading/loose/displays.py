@@ -13,29 +13,33 @@ from domains.reading.loose.layout import Node, Shape
 from domains.reading.loose.members import Context, Member, read_members, sections
 from domains.reading.loose.parts import Keys, Part, as_standard, loose_item
 from domains.reading.loose.phrases import phrases_of, plain, quoted
-from domains.reading.loose.sentences import Match, Names, Token, match_shapes, tokens_of, without_fillers
+from domains.reading.loose.sentences import Match, Names, Shapes, Token, tokens_of
 
 UNNAMED = "Dashboard"
 
 _FILTER = ("condition", "filter + condition")
 _GROUP = ("by + field + group", "group + by + field", "group + field")
-_VIEW_SHAPES = {
-    "filter": _FILTER,
-    "group": _GROUP,
-    "sort": (
-        *("field + direction", "by + field + direction", "by + field + direction + sort", "by + field + sort"),
-        *("sort + field", "sort + by + field", "sort + field + direction", "sort + by + field + direction"),
-    ),
-    "cover": ("field + cover", "cover + field"),
-    "date": ("date field + field", "by + field + fields"),
-    "fields": ("list",),
-}
-_CHART_SHAPES = {
-    "filter": _FILTER,
-    "group": (*_GROUP, "by + field"),
-    "measure": ("field + rollup", "rollup + field", "measure + field + rollup", "measure + rollup + field"),
-    "count": ("rollup", "measure + rollup"),
-}
+_VIEW_SHAPES = Shapes(
+    {
+        "filter": _FILTER,
+        "group": _GROUP,
+        "sort": (
+            *("field + direction", "by + field + direction", "by + field + direction + sort", "by + field + sort"),
+            *("sort + field", "sort + by + field", "sort + field + direction", "sort + by + field + direction"),
+        ),
+        "cover": ("field + cover", "cover + field"),
+        "date": ("date field + field", "by + field + fields"),
+        "fields": ("list",),
+    }
+)
+_CHART_SHAPES = Shapes(
+    {
+        "filter": _FILTER,
+        "group": (*_GROUP, "by + field"),
+        "measure": ("field + rollup", "rollup + field", "measure + field + rollup", "measure + rollup + field"),
+        "count": ("rollup", "measure + rollup"),
+    }
+)
 _SAID_OF_IT = (None, "note", "condition", "field")
 _CLAUSE = re.compile(r"[^,，;；:：()（）·|｜。—–]+")
 _LISTED = re.compile(r"[\s:：]*+([^;；。|｜.，(（]{1,500})")
@@ -70,7 +74,7 @@ def _view(member: Member, context: Context) -> tuple[str, Part] | None:
     if standard := as_standard(Sort.VIEW, member.node, context.words):
         return table, standard
     tokens = with_conditions(_with_lists(tokens, text, table, names), table, names)
-    matches, is_whole = match_shapes(without_fillers(tokens), _VIEW_SHAPES)
+    matches, is_whole = _VIEW_SHAPES.match(tokens)
     if type_ is None and not matches and not any("filter" in token.kinds for token in tokens):
         return None
     fields = _fields(matches, table, names)
@@ -97,7 +101,7 @@ def _chart(member: Member, context: Context) -> tuple[Node, Part] | None:
         return None
     names = context.names
     table, tokens = _table_and_rest(member, text, context)
-    matches, is_whole = match_shapes(without_fillers(with_conditions(tokens, table, names)), _CHART_SHAPES)
+    matches, is_whole = _CHART_SHAPES.match(with_conditions(tokens, table, names))
     measures = [_measure(match, table, names) for match in matches if match.get("rollup")]
     keys: Keys = {
         "table": table,
@@ -133,8 +137,9 @@ def _type_and_rest(sort: Sort, member: Member, context: Context) -> tuple[str | 
         return found.meaning if found else None, text
     own_line = len(member.rest) + 2 if member.node.shape is Shape.BULLET else len(text)
     for clause in _CLAUSE.finditer(text, 0, own_line):
-        if type_ := types.get(plain(clause[0])):
-            return type_, text[: clause.start()] + text[clause.end() :]
+        found = types.at(text, clause.start() + len(clause[0]) - len(clause[0].lstrip(" *`")))
+        if found and re.match(r"[\s*`]*+$| (?:from|on|of) ", text[found.end : clause.end()]):
+            return found.meaning, text[: clause.start()] + text[found.end :]
     return None, text
 
 

@@ -1,7 +1,7 @@
 """A field as first seen, before the document's other names are known."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from domains.reading.loose.cards import Slot, marked_name
@@ -19,6 +19,8 @@ _AFTER_TYPE = re.compile(
 _ENCLOSING = ("``", "**", "**", "()", "（）", "【】", "[]")
 _LAST_ASIDE = re.compile(r"[(（]([^()（）]*+)[)）]$")
 _NO_NAME = re.compile(r"[。；;，！!]|\. |://|\{[^{}]*+\}|~~")
+_NAME_AND_TYPE = re.compile(r"([^、，,;；。:：()（）]++)(?:[(（]((?:[^()（）]|[(（][^()（）]*+[)）])*+)[)）])?")
+_JOINING_WORDS = re.compile(r"^(?:.{0,40}(?:包含|包括|字段有|字段为)|以及|[和及]|and )")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -68,10 +70,26 @@ def typed(name: str, node: Node, text: str, words: Vocabulary, slots: tuple[Slot
     for opening, closing in map(tuple, _ENCLOSING):
         if opening in text[:start] and (at := _unmatched(rest, opening, closing)) is not None:
             rest = rest[:at] + ";" * (opening != closing and at > 0) + rest[at + 1 :]
-    return Draft(name, node, found.meaning, text[start : found.end], rest.strip(), slots)
+    return Draft(name, node, found.meaning, text[start : found.end], re.sub(r"^[-–—]+\s", "", rest.strip()), slots)
 
 
-def named(draft: Draft, words: Vocabulary) -> Iterator[Draft]:
+def run_of(node: Node, drafts: Iterable[Draft], words: Vocabulary, has_header: bool = False) -> Run:
+    return Run(node, tuple(each for draft in drafts for each in _named(draft, words)), has_header)
+
+
+def one_line(node: Node, text: str, words: Vocabulary, is_announced: bool) -> Run | None:
+    """`Name (text), Due (date), Owner (person)`; or, after a word that says they are fields, `名称、电话、地址`."""
+    asides = text.count("(") + text.count("（")
+    if is_announced and not asides and text.count("、") > 1:
+        return run_of(node, [Draft(text.rstrip("。"), node)], words, has_header=True)
+    if asides < 3 - is_announced:
+        return None
+    pairs = [(_JOINING_WORDS.sub("", name.strip()), type_) for name, type_ in _NAME_AND_TYPE.findall(text) if type_]
+    drafts = [draft for name, type_ in pairs if (draft := typed(name, node, type_, words))]
+    return run_of(node, drafts, words, is_announced) if len(drafts) >= max(3 - is_announced, len(pairs) - 1) else None
+
+
+def _named(draft: Draft, words: Vocabulary) -> Iterator[Draft]:
     """The field under its bare name, or one for each where several names share a type. A unit stays: 重量（kg）."""
     for written in SEVERAL.split(draft.name) if len(draft.name) < 3 * LONGEST else ():
         marked = marked_name(written.strip())

@@ -12,23 +12,23 @@ from domains.reading.loose.drafts import LINKS, Draft, type_phrases
 from domains.reading.loose.formulas import expression_of
 from domains.reading.loose.layout import Node, Shape
 from domains.reading.loose.options import options_further_down, options_of
-from domains.reading.loose.parts import Part, as_standard, loose_item, with_keys
-from domains.reading.loose.phrases import LONGEST, Phrases, phrases_of, plain, quoted
+from domains.reading.loose.parts import Part, as_standard, loose_item, with_empty, with_keys
+from domains.reading.loose.phrases import ASIDE, LONGEST, Phrases, phrases_of, plain, quoted
 from domains.reading.loose.tables import Table
 from domains.vocabulary import Vocabulary
 
-_CLAUSE = re.compile(r"[^,，;；。()（）、/]+")
+_CLAUSE = re.compile(r"[^,，;；。()（）]+")
 _TO_A_TABLE = re.compile(r"(?:(?i:links? to|linked to)\b|关联[到至]?|链接到|→|->)[\s:：]*+(?:the )?")
 _TARGET = re.compile(r"[A-Z][\w-]*+(?: [A-Z][\w-]*+)*+(?= table\b|\s*+(?:$|[;,.(]))|\w{1,20}?表(?!\w)")
 
 
-def table_names(tables: Sequence[Table]) -> Phrases[str]:
+def _table_names(tables: Sequence[Table]) -> Phrases[str]:
     exact = [(table.name, table.name) for table in tables]
     return Phrases([*exact, *((spelling, table.name) for table in tables for spelling in table.spellings())])
 
 
 def read_fields(root: Node, tables: Sequence[Table], words: Vocabulary) -> dict[Table, list[Part]]:
-    names, options = table_names(tables), options_further_down(root, tables, words)
+    names, options = _table_names(tables), options_further_down(root, tables, words)
     fields = {}
     for table in tables:
         own = Phrases((name, name) for name in sorted(table.names))
@@ -66,19 +66,30 @@ def _field(
     written = "" if draft.type else draft.written_type
     note = draft.remarks if type_ or written else f"(type not stated) {draft.remarks}".strip()
     item = loose_item(Sort.FIELD, draft.name, lines, type_, keys | {"note": note}, written)
+    if _says_nothing(draft, words):
+        item = with_empty(item, [key for key in ("options", "expression") if key in keys and not keys[key]])
     return Part(item, lines if is_whole else None)
 
 
+def _says_nothing(draft: Draft, words: Vocabulary) -> bool:
+    """Of its options or its formula, which are then missing rather than unread."""
+    remarks = ASIDE.sub(
+        "", "".join(slot.text for slot in draft.slots if slot.label in ("note", "options", "expression"))
+    )
+    is_bare = (
+        not draft.node.children and not re.search(r"\w\w", draft.after_type) and draft.node.shape is not Shape.CODE
+    )
+    others = [slot for slot in draft.slots if slot.label is None and len(slot.text) > 4]
+    return is_bare and not others and (not re.search(r"\w", remarks) or type_phrases(words).get(remarks) is not None)
+
+
 def _said(draft: Draft, words: Vocabulary) -> set[str]:
-    """The words of `remarks` that make up a clause alone: `人员（单选）`, but not `单选题的答案`."""
+    """The words of `remarks` that make up a clause alone: `人员（单选）`, but neither `单选题` nor `单选 / 多选`."""
     remarks = phrases_of(words, "remarks")
-    notes = [slot.text for slot in draft.slots if "/" not in slot.text and "、" not in slot.text]
-    clauses = [
-        plain(clause).removesuffix("字段") for text in (draft.after_type, *notes) for clause in _CLAUSE.findall(text)
-    ]
-    opening = remarks.at(draft.after_type.lstrip("(（"))
-    is_two_way = (opening and opening.meaning == "two-way") or any(clause.startswith("双向") for clause in clauses)
-    return {meaning for clause in clauses if (meaning := remarks.get(clause))} | ({"two-way"} if is_two_way else set())
+    texts = draft.after_type, *(slot.text for slot in draft.slots)
+    clauses = [plain(clause) for text in texts for clause in _CLAUSE.findall(text)]
+    said = {remarks.get(clause) or remarks.get(clause.removesuffix("字段")) or "" for clause in clauses}
+    return said | {"two-way"} if any(clause.startswith("双向") for clause in clauses) else said
 
 
 def _type(draft: Draft, said: set[str], words: Vocabulary) -> str | None:
@@ -104,25 +115,23 @@ def _is_primary(draft: Draft, words: Vocabulary) -> bool:
 
 def _target(draft: Draft, tables: Phrases[str], pointed: Mapping[str, str], words: Vocabulary) -> str | None:
     """The table that follows the type or a word such as `links to`; or else the only one that the remarks name."""
-    remarks = plain(draft.remarks)
+    remarks = draft.remarks[: 10 * LONGEST]
     stated = [slot.text for slot in draft.slots if slot.label == "table"]
-    after = [draft.remarks[to.end() : to.end() + LONGEST] for to in _TO_A_TABLE.finditer(draft.remarks[:1000])]
-    leads = [re.sub(r"^[\s:：(（→>,，-]*+", "", text) for text in (draft.after_type, *stated, *after)]
-    for lead in leads:
-        bare = plain(lead).lstrip('「【“"[')
-        if (found := tables.at(bare)) and not re.match(r"\w| [A-Z]", bare[found.end :]):
+    after = [remarks[to.end() :] for to in _TO_A_TABLE.finditer(remarks)]
+    leads = [text[:LONGEST].lstrip(" :：(（→>,，-") for text in (draft.after_type, *stated, *after)]
+    for lead in (plain(lead).lstrip('「【“"[') for lead in leads):
+        if (found := tables.at(lead)) and not re.match(r"\w| [A-Z]", lead[found.end :]):
             return found.meaning
     if meant := next(filter(pointed.__contains__, phrases_of(words, "remarks").meanings(remarks)), None):
         return pointed[meant]
-    for lead in leads:
-        if (
-            unknown := quoted(lead)[:1]
-            if lead.startswith(tuple('`「“"*'))
-            else _TARGET.findall(lead)[:1] * bool(_TARGET.match(lead))
-        ):
-            return unknown[0]
     mentioned = set(tables.meanings(remarks))
-    return mentioned.pop() if len(mentioned) == 1 else None
+    return next(filter(None, map(_undefined_table, leads)), mentioned.pop() if len(mentioned) == 1 else None)
+
+
+def _undefined_table(lead: str) -> str | None:
+    if lead.startswith(tuple('`「“"*')):
+        return next(iter(quoted(lead)), None)
+    return name[0] if (name := _TARGET.match(lead)) else None
 
 
 def _with_reverses(fields: dict[Table, list[Part]]) -> dict[Table, list[Part]]:

@@ -15,6 +15,7 @@ _TOKEN = re.compile(
 )
 _LEAD_IN = re.compile(r"^(?:[\s:：,，=＝;；→]|(?:计算)?公式\s*+[:：]|(?i:formula)\s*+:)*+")
 _OPERATION = re.compile(r"[-+*/<>=&(]|\]\.\[")
+_DESCRIPTION = re.compile(r"的|[^\x00-\x7f]{9}")
 _LONGEST = 2000
 
 
@@ -40,14 +41,17 @@ def _candidates(draft: Draft) -> Iterator[str]:
 def _rewritten(text: str, names: Phrases[str]) -> str | None:
     """None where two operands meet with no operator between them, as the words of a sentence do."""
     parts: list[str] = []
-    position = known = unknown = depth = 0
+    known = unknown = depth = 0
     after_operand = False
     for kind, written in _tokens(text, names):
-        position += 1
         if kind == "space":
             parts.append(" ")
             continue
-        if kind is None or (after_operand and (kind != "sign" or _SIGNS.get(written, written) == "(")):
+        if (
+            kind is None
+            or (kind == "word" and _DESCRIPTION.search(written))
+            or (after_operand and (kind != "sign" or _SIGNS.get(written, written) == "("))
+        ):
             return None
         part = _standard(kind, written)
         depth += (part == "(") - (part == ")")

@@ -13,8 +13,8 @@ from domains.vocabulary import Vocabulary
 _BRACKETED = re.compile(r"[(（【\[]((?:[^()（）【】\[\]]|[(（][^()（）]*+[)）])*+)[)）】\]]")
 _QUOTED = r"`[^`]++`|\"[^\"]++\"|“[^“”]++”|「[^「」]++」"
 _QUOTED_LIST = re.compile(rf"(?:{_QUOTED})(?:(?:[\s,，、/|｜·\\]|or |或)++(?:{_QUOTED}))++")
-_STOP = re.compile(r"[;；。]|\.(?:\s|$)|\s[–—-]\s|——")
-_SEPARATORS = (r"[|｜·]", r"、", r"\s/\s", r",", r"/", r"，")
+_STOP = re.compile(r"[;；。]|(?<!e\.g)\.(?:\s|$)|\s[–—-]\s|——")
+_LEAD_IN = re.compile(r"^(?:[^/|｜、]{0,20}?[:：](?!\d)|为|包括|包含| are )")
 
 
 def options_of(draft: Draft, words: Vocabulary) -> list[str]:
@@ -23,7 +23,9 @@ def options_of(draft: Draft, words: Vocabulary) -> list[str]:
     remarks = [draft.after_type, *(slot.text for slot in draft.slots if slot.label == "note" or not slot.header)]
     bracketed = [found[1] for found in [_BRACKETED.match(draft.after_type)] if found]
     for text in (*stated, *bracketed, *remarks):
-        if options := next(filter(None, (_listed(clause, words) for clause in _STOP.split(text)[:3])), None):
+        if options := next(
+            filter(None, (_listed(clause, words) for clause in _STOP.split(text, maxsplit=3)[:3])), None
+        ):
             return options
     return [] if draft.node.shape is Shape.LINE else _listed_under(draft.node, words)
 
@@ -59,26 +61,26 @@ def _option_titles(root: Node, words: Vocabulary) -> Iterator[tuple[Node, str, s
 
 def _listed(clause: str, words: Vocabulary) -> list[str]:
     remarks = phrases_of(words, "remarks")
-    quoted = _QUOTED_LIST.search(clause)
-    text = ASIDE.sub("", plain(clause)).strip(" :：,，→")
-    is_stated = "options" in remarks.meanings(clause[: quoted.start()] if quoted else text[:12])
-    if quoted:
+    if quoted := _QUOTED_LIST.search(clause):
         is_open = "open" in remarks.meanings(clause[: quoted.start()] + clause[quoted.end() : quoted.end() + 8])
         return [] if is_open else [option[1:-1] for option in re.findall(_QUOTED, quoted[0])]
+    text = ASIDE.sub("", plain(clause)).strip(" :：,，→")
     if _is_open(text, remarks):
         return []
-    text = re.sub(r"^[^/|｜、]{1,20}?[:：](?!\d)", "", text)
-    separator = next((mark for mark in _SEPARATORS if re.search(mark, text)), None)
-    if separator is None or (separator == "，" and not is_stated):
-        return []
-    if separator == "," and text.partition(",")[0].count("/") > 1:
-        separator = "/"
-    if separator not in ",，":
-        text = re.split("[,，]", text, maxsplit=1)[0]
-    options = [option.strip() for option in re.split(separator, text)]
-    if not is_stated and (any(remarks.get(option) == "required" for option in options) or not _are_alike(options)):
-        return []
-    return options if len(options) > 1 and all(map(_is_option, options)) else []
+    cue = next((found for found in remarks.within(text[:24]) if found.meaning == "options"), None)
+    options = _split(_LEAD_IN.sub("", text[cue.end :] if cue else text), is_stated=bool(cue))
+    is_remark = not cue and (any(remarks.get(option) == "required" for option in options) or not _are_alike(options))
+    return options if len(options) > 1 and not is_remark and all(map(_is_option, options)) else []
+
+
+def _split(text: str, is_stated: bool) -> list[str]:
+    """A comma after a list with another separator starts a comment. A Chinese comma mostly joins clauses."""
+    first = re.split("[,，]", text, maxsplit=1)[0]
+    has_one_slash = first.count("/") == 1 and "," in text  # `N/A, Yes, No`
+    for separator in ("[|｜·]", "、", r"\s/\s") if has_one_slash else ("[|｜·]", "、", r"\s/\s", "/"):
+        if re.search(separator, first):
+            return [option.strip() for option in re.split(separator, first)]
+    return [option.strip() for option in re.split("[,，]" if is_stated else ",", text)]
 
 
 def _is_open(text: str, remarks: Phrases[str]) -> bool:

@@ -27,8 +27,18 @@ def loose_owner(sort: Sort, name: str, lines: Lines, children: Iterable[Item]) -
     return Item(sort, Text(name), lines, children=tuple(children), loose=True)
 
 
+def lines_of(item: Item) -> Lines:
+    assert isinstance(item.location, Lines)
+    return item.location
+
+
 def with_keys(item: Item, **keys: str) -> Item:
     return replace(item, entries=(*item.entries, *_entries(keys)))
+
+
+def with_empty(item: Item, keys: Iterable[str]) -> Item:
+    """A key with no value says that the document surely gives none, where an absent key may only be unread."""
+    return replace(item, entries=(*(Entry(key, Text(key), ()) for key in keys), *item.entries))
 
 
 def as_standard(sort: Sort, node: Node, words: Vocabulary) -> Part | None:

@@ -1,20 +1,20 @@
 """Adds to what the standard reader made of a SpecDoc."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
-from domains import platform
 from domains.findings import Sort
 from domains.items import Item
-from domains.reading.blocks import Block, Bullet, Heading, PipeTable
+from domains.reading.blocks import Block, Heading
 from domains.reading.headings import heading_name, section_of
 from domains.reading.loose.displays import read_dashboards, read_views
 from domains.reading.loose.fields import read_fields
+from domains.reading.loose.grids import unknown_headers
 from domains.reading.loose.layout import Node, Shape, lay_out
+from domains.reading.loose.lookalikes import without_lookalikes
 from domains.reading.loose.members import Context
-from domains.reading.loose.parts import Part, loose_owner
+from domains.reading.loose.parts import Part, lines_of, loose_owner
 from domains.reading.loose.roles import read_roles
 from domains.reading.loose.sentences import Names
 from domains.reading.loose.tables import Table, find_tables
@@ -26,10 +26,10 @@ from domains.vocabulary import Vocabulary
 
 
 def read_loose(blocks: Sequence[Block], reading: Reading, words: Vocabulary) -> Reading:
+    reading = without_lookalikes(blocks, reading, words)
     if all(block.lines.line in reading.read or block.lines.line in reading.prose for block in blocks):
         return reading
-    reading = _without_lookalikes(blocks, reading)
-    standard = {_lines(item).line: item for item in reading.items if item.sort is Sort.TABLE}
+    standard = {lines_of(item).line: item for item in reading.items if item.sort is Sort.TABLE}
     # With no standard table, a section called Overview may well hold the tables.
     taken = reading.read | reading.prose if standard else reading.read
     root = lay_out([block for block in blocks if isinstance(block, Heading) or block.lines.line not in taken])
@@ -60,45 +60,18 @@ def read_loose(blocks: Sequence[Block], reading: Reading, words: Vocabulary) -> 
     parts = [part for each in (*fields.values(), *views.values(), *(charts for *_, charts in boards)) for part in each]
     read = [
         *filter(None, (part.read for part in parts)),
-        *(_lines(grant) for role, _ in roles for grant in role.children),
+        *(lines_of(grant) for role, _ in roles for grant in role.children),
     ]
-    unread = [*(_lines(part.item) for part in parts if not part.read), *(lines for _, each in roles for lines in each)]
+    unread = [
+        *(lines_of(part.item) for part in parts if not part.read),
+        *(lines for _, each in roles for lines in each),
+    ]
     return replace(
         reading,
-        items=tuple(sorted(items, key=lambda item: _lines(item).line)),
+        items=tuple(sorted(items, key=lambda item: lines_of(item).line)),
         read=reading.read | _with_frames(root, line_numbers(read) - line_numbers(unread)),
-        unknown_words=(*reading.unknown_words, *_unknown_words(fields)),
+        unknown_words=(*reading.unknown_words, *_unknown_words(root, fields, words)),
     )
-
-
-def _without_lookalikes(blocks: Sequence[Block], reading: Reading) -> Reading:
-    """Gives back what has the standard shape only by chance, such as `- Type: pie` under a chart's title.
-
-    It has no keys. Either its details are in a list under it, or the tables are not in the standard form.
-    """
-    detailed = {
-        first.lines
-        for first, second in pairwise(blocks)
-        if isinstance(first, Bullet) and isinstance(second, Bullet) and second.depth > first.depth
-    }
-    is_standard = any(item.sort is Sort.TABLE for item in reading.items) or not any(
-        isinstance(block, Bullet | PipeTable) and block.lines.line not in reading.read for block in blocks
-    )
-
-    def has_details(field: Item) -> bool:
-        needs_keys = field.sort is Sort.FIELD and field.type and platform.FIELD_TYPES[field.type].shape.required
-        return bool(needs_keys) and not field.entries and field.location in detailed
-
-    kept: list[Item] = []
-    released: list[Item] = []
-    for item in reading.items:
-        if is_standard or any(entry.key for child in item.children for entry in child.entries):
-            released += filter(has_details, item.children)
-            kept.append(replace(item, children=tuple(child for child in item.children if not has_details(child))))
-        else:
-            released.append(item)
-    lines = line_numbers([_lines(item) for item in released])
-    return replace(reading, items=tuple(kept), read=reading.read - lines, prose=reading.prose - lines)
 
 
 def _table(table: Table, fields: Sequence[Part]) -> Item:
@@ -110,7 +83,7 @@ def _table(table: Table, fields: Sequence[Part]) -> Item:
         return table.standard
     # Among fields in another form, one without keys is in the standard form only by chance.
     items += (replace(child, loose=not child.entries) for child in table.standard.children)
-    return replace(table.standard, children=tuple(sorted(items, key=lambda item: _lines(item).line)), loose=True)
+    return replace(table.standard, children=tuple(sorted(items, key=lambda item: lines_of(item).line)), loose=True)
 
 
 def _with_views(table: Item, views: Sequence[Part]) -> Item:
@@ -125,7 +98,7 @@ def _new(found: Iterable[Item], known: Iterable[Item]) -> list[Item]:
 
 def _described(root: Node, items: Sequence[Item], has_standard_tables: bool, words: Vocabulary) -> Iterator[Item]:
     """A `###` of a standard section that nothing was read from still names a thing, which others may refer to."""
-    taken = line_numbers([_lines(item) for item in items])
+    taken = line_numbers([lines_of(item) for item in items])
     for node in root.downward():
         section = section_of(Text(node.parent.text), words) if node.rank == 3 and node.parent else None
         if (
@@ -148,11 +121,12 @@ def _with_frames(root: Node, read: frozenset[int]) -> frozenset[int]:
     return frozenset(numbers)
 
 
-def _unknown_words(tables: Iterable[Table]) -> Iterator[str]:
-    """What stands where a field's type should."""
-    return (draft.written_type for table in tables for draft in table.drafts if draft.written_type and not draft.type)
-
-
-def _lines(item: Item) -> Lines:
-    assert isinstance(item.location, Lines)
-    return item.location
+def _unknown_words(root: Node, tables: Collection[Table], words: Vocabulary) -> Iterator[str]:
+    """What stands where a field's type should, and the headers that kept a pipe table of types from being read."""
+    yield from (
+        draft.written_type for table in tables for draft in table.drafts if draft.written_type and not draft.type
+    )
+    used = {node for table in tables for run in table.runs for node in run.node.upward()}
+    for grid in root.downward():
+        if grid.shape is Shape.GRID and grid not in used:
+            yield from unknown_headers(grid, words)

@@ -12,10 +12,15 @@ from domains.reading.loose.layout import Node, Shape
 from domains.reading.loose.members import Context, member_of, sections
 from domains.reading.loose.parts import as_standard, loose_item, loose_owner
 from domains.reading.loose.phrases import plain, undecorated
-from domains.reading.loose.sentences import Names, Token, match_shapes, tokens_of, without_fillers
+from domains.reading.loose.sentences import Names, Shapes, Token, tokens_of
 from domains.source import Lines
 
-_SHAPES = {"grant": ("tables + level", "level + tables"), "hidden": ("hidden + field", "field + hidden")}
+_SHAPES = Shapes(
+    {
+        "grant": ("tables + level", "level + tables", "level + to + tables"),
+        "hidden": ("hidden + field", "field + hidden"),
+    }
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,8 +97,8 @@ def _sentences(statement: _Statement, context: Context, dashboards: Sequence[str
 
 
 def _grants(sentence: str, lines: Lines, names: Names, dashboards: Sequence[str]) -> list[Item]:
-    tokens = [token for token in without_fillers(tokens_of(sentence, names)) if "stop" not in token.kinds]
-    matches, is_whole = match_shapes(_with_tables(tokens, dashboards), _SHAPES)
+    tokens = [token for token in tokens_of(sentence, names) if not token.kinds.keys() <= {"stop", "filler"}]
+    matches, is_whole = _SHAPES.match(_with_tables(tokens, dashboards))
     levels = [(table, m.get("level")) for m in matches if m.key == "grant" for table in m.get("tables").split("\n")]
     hidden = [match.get("field") for match in matches if match.key == "hidden"]
     if not is_whole or (hidden and len(levels) != 1):
@@ -110,7 +115,6 @@ def _with_tables(tokens: Sequence[Token], dashboards: Sequence[str]) -> list[Tok
     for token in tokens:
         the_dashboard = dashboards[0] if "dashboard" in token.kinds and len(dashboards) == 1 else None
         table = token.kinds.get("table") or token.kinds.get("all tables") or the_dashboard
-        # In `A: read, B, C: edit` the list starts after the level; in `read: A, edit: B` it ends before one.
         if table and len(result) > 1 and "tables" in result[-2].kinds and result[-1].kinds.keys() & {"comma", "and"}:
             first = result[-2]
             result[-2:] = [Token({"tables": f"{first.kinds['tables']}\n{table}"}, first.start, token.end)]

@@ -17,7 +17,7 @@ from domains.vocabulary import Vocabulary
 
 LONGEST_SENTENCE = 2000
 
-# Each word of these groups is a kind of token, and each other group is one kind.
+# Each of these groups is one kind of token. In the group `cues`, each word is a kind of its own.
 _GROUPS = {"operators": "operator", "states": "state", "rollups": "rollup", "directions": "direction"}
 _GROUPS |= {"weekdays": "weekday", "units": "unit", "grant-types": "level", "loose-grant-types": "level"}
 _LITERAL = re.compile(
@@ -118,27 +118,31 @@ def tokens_of(text: str, names: Names) -> list[Token]:
     return [token for token in tokens if token.kinds.keys() != {"colon"}]
 
 
-def without_fillers(tokens: Sequence[Token]) -> list[Token]:
-    return [token for token in tokens if token.kinds.keys() != {"filler"}]
+class Shapes:
+    """What a caller can read, by key. A shape is kinds of token in a row: `by + field + group`."""
 
+    def __init__(self, shapes: Mapping[str, Sequence[str]]) -> None:
+        split = ((key, shape.split(" + ")) for key, each in shapes.items() for shape in each)
+        self._longest_first = sorted(split, key=lambda shape: -len(shape[1]))
 
-def match_shapes(tokens: Sequence[Token], shapes: Mapping[str, Sequence[str]]) -> tuple[list[Match], bool]:
-    """The longest shape at each place, from left to right; and whether they leave nothing but punctuation."""
-    known = sorted(
-        ((key, shape.split(" + ")) for key, each in shapes.items() for shape in each), key=lambda s: -len(s[1])
-    )
-    matches, is_whole, position = [], True, 0
-    while position < len(tokens):
-        for key, shape in known:
-            here = tokens[position : position + len(shape)]
+    def match(self, tokens: Sequence[Token]) -> tuple[list[Match], bool]:
+        """The longest shape at each place, from left to right; and whether they leave nothing but small words."""
+        tokens = [token for token in tokens if token.kinds.keys() != {"filler"}]
+        matches, is_whole, position = [], True, 0
+        while position < len(tokens):
+            if match := self._at(tokens, position):
+                matches.append(match)
+            else:
+                is_whole &= bool(tokens[position].kinds.keys() & {"stop", "comma", "and", "filler"})
+            position += len(match.shape) if match else 1
+        return matches, is_whole
+
+    def _at(self, tokens: Sequence[Token], position: int) -> Match | None:
+        for key, shape in self._longest_first:
+            here = tokens[position : position + len(shape)] if shape[0] in tokens[position].kinds else ()
             if len(here) == len(shape) and all(kind in token.kinds for kind, token in zip(shape, here, strict=True)):
-                matches.append(Match(key, here, shape))
-                position += len(shape)
-                break
-        else:
-            is_whole &= bool(tokens[position].kinds.keys() & {"stop", "comma", "and", "filler"})
-            position += 1
-    return matches, is_whole
+                return Match(key, here, shape)
+        return None
 
 
 def _scan(text: str, names: Names) -> Iterator[Token]:

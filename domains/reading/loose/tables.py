@@ -57,19 +57,19 @@ def find_tables(root: Node, titles: Titles, standard: Mapping[int, Item], words:
 
 
 def _is_among_tables(run: Run, titles: Titles) -> bool:
-    """Not under samples, views or the like, unless that word is the very name of a table: `Roles`."""
+    """Not under samples, views or the like, unless that word is in the very name of a table: `Roles`."""
     above = titles.above(run.node)
+    if not run.has_header and any("samples" in title.words for _, title in above):
+        return False
     for index, (_, title) in enumerate(above):
         if title.is_table:
-            return not any(outer.section == "samples" and not outer.name for _, outer in above[index:])
+            return True
         if title.section not in (None, "tables"):
-            is_plainly_fields = run.is_typed and (run.has_header or len({draft.type for draft in run.drafts}) > 3)
-            is_its_name = not any(inner.name for _, inner in above[:index])
-            return (
-                is_plainly_fields
-                and is_its_name
-                and (bool(title.name) or title.section in ("permissions", "workflows"))
-            )
+            has_many_types = len({draft.type for draft in run.drafts}) > 2
+            is_plainly_fields = run.is_typed and (run.node.shape is Shape.GRID or has_many_types)
+            is_a_name = bool(title.name) or title.section in ("permissions", "workflows")
+            is_its_own = not any(inner.name for _, inner in above[:index])
+            return is_plainly_fields and is_a_name and is_its_own and (run.has_header or title.section != "dashboards")
     return True
 
 
@@ -79,7 +79,8 @@ class _Gathering:
     words: Vocabulary
     by_title: dict[Node, Table] = field(default_factory=dict)
     by_name: dict[str, Table] = field(default_factory=dict)
-    levels: set[tuple[Node | None, int]] = field(default_factory=set)  # Where titles with fields of their own stand.
+    # For each place among the titles, how many more of those that have fields name a table than a part of one.
+    levels: Counter[tuple[Node | None, int]] = field(default_factory=Counter)
     runs_under: Counter[Node] = field(default_factory=Counter)
 
     def keep(self, title: Node, table: Table) -> None:
@@ -101,7 +102,11 @@ class _Gathering:
 
     def add_sure(self, runs: Sequence[Run]) -> None:
         self.runs_under.update(node for run in runs for node in run.node.upward())
-        self.levels |= {(node.parent, node.rank) for run in runs for node in self._named(run)[:1]}
+        for run in runs:
+            for node, title in [each for each in self.titles.above(run.node) if each[0].shape is Shape.TITLE][:1]:
+                self.levels[node.parent, node.rank] -= "part" in title.words and not title.is_table
+            for node in self._named(run)[:1]:
+                self.levels[node.parent, node.rank] += "part" not in self.titles.of(node).words
         linked = {key_of(target) for run in runs for draft in run.drafts for target in _targets(draft)}
         known: set[str] = set()
         for run in runs:
@@ -120,11 +125,12 @@ class _Gathering:
         for run in (run for run in runs if len(run.drafts) > 1):
             owner = self._owner(run)
             is_table = owner is not self.titles.top and self.titles.of(owner).is_table
+            is_beside_tables = self.levels[owner.parent, owner.rank] > 1
             is_announced = run.has_header or any("part" in title.words for _, title in self.titles.above(run.node)[:1])
             if run.is_typed:
                 will_do = is_table or (not settled and len(run.drafts) > 2)
             elif settled:
-                will_do = is_table and is_announced
+                will_do = is_announced and (is_table or (is_beside_tables and not any(d.slots for d in run.drafts)))
             else:
                 will_do = is_announced or (is_table and owner is run.node and not any(d.slots for d in run.drafts))
             if will_do and (table := self._table(owner, run)) not in settled:
@@ -152,7 +158,8 @@ class _Gathering:
         among_tables = any(title.section == "tables" for _, title in self.titles.above(run.node))
         of_parts = {"tables", "part"} if among_tables else {"part", "topic"}
         whole = [node for node in named if not self.titles.of(node).words & of_parts]
-        beside_tables = (node for node in reversed(whole) if (node.parent, node.rank) in self.levels)
+        whole = [node for node in whole if self.levels[node.parent, node.rank] >= 0]
+        beside_tables = (node for node in reversed(whole) if self.levels[node.parent, node.rank] > 0)
         return next(beside_tables, whole[0] if whole else self.titles.top)
 
     def _only_comments(self, run: Run, owner: Node, known: set[str]) -> bool:

@@ -10,6 +10,9 @@ from domains.vocabulary import Vocabulary
 
 _SECTIONS = ("tables", "views", "dashboards", "workflows", "permissions", "samples")
 _TAIL = re.compile(r"\s[-–—|·]+\s.*|——.*|[｜，。；].*|[\s:：]+$", re.DOTALL)
+# What stands before a colon at the end of the line, or before a list such as `Name (text), Due (date)`.
+_LEAD_IN = re.compile(r".{1,150}[:：]\W*+$|[^(（]{1,120}[:：，,](?=[^:：，,(（]*+[(（].*?[)）][、,，])")
+_LATIN_AFTER_CHINESE = re.compile(r"(?<=[\u4e00-\u9fff]表)\s++[A-Za-z_][\w ]*+$")
 _KIND_FIRST = re.compile(
     r"(?i:(?P<table>(?:数据|子|主)?表格?|table|sheet)|图表|chart|视图|view|规则|流程|自动化|工作流|workflow|automation|rule"
     r"|角色|role|仪表盘|dashboard)"
@@ -65,20 +68,19 @@ def _title_of(node: Node, words: Vocabulary) -> Title:
     """A line or a bullet is a title if it is short, or if it leads into a table that it names."""
     if node.shape is Shape.CODE or not node.text:
         return Title()
-    lead_in = re.match(r"[^:：]{1,120}[:：]\W*+(?=$|[^:：(（]*+[(（].*?[)）][、,，])", node.text[: 4 * LONGEST])
-    text = lead_in[0] if lead_in and node.shape is not Shape.TITLE else node.text
+    lead_in = None if node.shape is Shape.TITLE else _LEAD_IN.match(node.text[: 4 * LONGEST])
+    text = lead_in[0] if lead_in else node.text
     title = _read(text, words) if len(text) <= 3 * LONGEST else Title()
     if node.shape is Shape.TITLE or (lead_in and title.is_table):
         return title
-    is_short = len(title.text.encode()) <= 48 and not re.search(r"[。，,]|\.(\s|$)", title.text)
-    if not is_short:
+    if len(title.text.encode()) > 48 or re.search(r"[。，,]|\.(\s|$)", title.text):
         return Title(words=title.words)
     return title if title.is_table or "part" not in title.words else replace(title, name="")
 
 
 def _read(markdown: str, words: Vocabulary) -> Title:
     decorated = undecorated(plain(markdown))
-    text = ASIDE.sub("", decorated).strip()
+    text = _LATIN_AFTER_CHINESE.sub("", ASIDE.sub("", decorated).strip())
     known = [found.meaning for found in phrases_of(words, "title-words").within(text)]
     section = next(filter(_SECTIONS.__contains__, known), None)
     title = Title(text, "", frozenset(known), section, aliases=tuple(map(str.strip, ASIDE.findall(decorated))))

@@ -7,24 +7,25 @@ from functools import partial
 from domains.findings import Sort
 from domains.items import Item
 from domains.reading.loose.conditions import all_of, value_of, with_conditions
-from domains.reading.loose.layout import Shape
 from domains.reading.loose.members import Context, Member, read_members, sections
 from domains.reading.loose.parts import Keys, loose_item, loose_owner
-from domains.reading.loose.sentences import Match, Names, Token, match_shapes, tokens_of, without_fillers
+from domains.reading.loose.sentences import Match, Names, Shapes, Token, tokens_of
 
 _TRIGGER = "Trigger"
-_TRIGGER_SHAPES = {
-    "date reached": (
-        *("field + before + number + unit", "number + unit + before + field", "field + on the day"),
-        *("field + after + number + unit", "number + unit + after + field"),
-    ),
-    "schedule": ("daily", "workdays", "weekday"),
-    "record changed": ("field + becomes + value",),
-    "record added": ("added",),
-    "clock": ("clock",),
-    "where": ("condition",),
-}
-_WRITE_SHAPES = {"set": ("field + becomes + value", "field + to + value")}
+_TRIGGER_SHAPES = Shapes(
+    {
+        "date reached": (
+            *("field + before + number + unit", "number + unit + before + field", "field + on the day"),
+            *("field + after + number + unit", "number + unit + after + field"),
+        ),
+        "schedule": ("daily", "workdays", "weekday"),
+        "record changed": ("field + becomes + value",),
+        "record added": ("added",),
+        "clock": ("clock",),
+        "where": ("condition",),
+    }
+)
+_WRITE_SHAPES = Shapes({"set": ("field + becomes + value", "field + to + value")})
 _WHEN = re.compile(r"[当每前时]|(?i:\b(?:when|every|daily|before|after)\b)")
 _THEN = re.compile(r"(?<=时)[，,]|→|->|, then\b|[，,](?= ?(?:给|把|将|发送|通知|提醒|自动|send|notify|set)\B)")
 
@@ -56,7 +57,7 @@ def _workflow(member: Member, context: Context) -> Item | None:
 def _trigger(text: str, names: Names) -> tuple[str, Keys] | None:
     tokens = _with_values(tokens_of(text, names))
     table = names.table_in(tokens)
-    matches, _ = match_shapes(without_fillers(with_conditions(tokens, table, names)), _TRIGGER_SHAPES)
+    matches, _ = _TRIGGER_SHAPES.match(with_conditions(tokens, table, names))
     events = [match for match in matches if match.key not in ("clock", "where")]
     if len(events) != 1:
         return None
@@ -86,7 +87,7 @@ def _updates(text: str, trigger: Keys, names: Names) -> Iterator[Keys]:
     tables = {token.kinds["table"] for token in tokens if "table" in token.kinds} | (
         {own} if isinstance(own, str) else set()
     )
-    for match in match_shapes(without_fillers(tokens), _WRITE_SHAPES)[0]:
+    for match in _WRITE_SHAPES.match(tokens)[0]:
         holders = [table for table in tables if names.field(table, match.get("field"))]
         table = holders[0] if len(holders) == 1 else names.only_owner(match.get("field"))
         if table and (written := _assignment(match, table, names)):

@@ -1,0 +1,86 @@
+"""Finds the fields in a pipe table, by which of its columns hold names and types."""
+
+from collections.abc import Iterator, Sequence
+
+from domains.reading.loose.cards import column_label, slots_of
+from domains.reading.loose.drafts import Draft, Run, one_line, run_of, type_phrases, typed
+from domains.reading.loose.layout import Node, Shape
+from domains.reading.loose.phrases import phrases_of, plain
+from domains.source import Lines
+from domains.vocabulary import Vocabulary
+
+
+def grid_runs(grid: Node, words: Vocabulary) -> Iterator[Run | None]:
+    labels = [column_label(plain(header), words) for header in grid.cells]
+    rows = [row for row in grid.children if sum(map(bool, row.cells)) > 1 or len(row.cells) < 3]
+    type_at = _type_column(labels, rows, words)
+    name_at = _name_column(grid, labels, type_at, words)
+    if name_at is None:
+        return
+    has_header = labels[name_at] == "field" or "part" in phrases_of(words, "title-words").meanings(grid.cells[name_at])
+    if not has_header and (type_at is None or _mostly_types([row.cells[name_at] for row in rows], words)):
+        return  # Sample data, or a list of types and their other names.
+    for node, own in _by_table(grid, rows, labels.index("table")) if "table" in labels[:name_at] else [(grid, rows)]:
+        if node is not grid and type_at is None and len(own) == 1:
+            yield one_line(node, own[0].cells[name_at], words, is_announced=True)
+        else:
+            drafts = (draft for row in own for draft in _row(row, name_at, type_at, words))
+            yield run_of(node, drafts, words, has_header)
+
+
+def unknown_headers(grid: Node, words: Vocabulary) -> list[str]:
+    """Over a column that is mostly types, and the one before it."""
+    for at in range(1, len(grid.cells)):
+        if 2 * sum(type_phrases(words).get(plain(row.cells[at])) is not None for row in grid.children) > len(
+            grid.children
+        ):
+            return [header for header in map(plain, grid.cells[at - 1 : at + 1]) if not column_label(header, words)]
+    return []
+
+
+def _by_table(grid: Node, rows: Sequence[Node], table_at: int) -> Iterator[tuple[Node, list[Node]]]:
+    """One pipe table for all tables: a title for each is made of the column that names them. Empty means the same."""
+    groups: list[tuple[str, list[Node]]] = []
+    for row in rows:
+        if not groups or plain(row.cells[table_at]) not in ("", groups[-1][0]):
+            groups.append((plain(row.cells[table_at]), []))
+        groups[-1][1].append(row)
+    for name, own in groups:
+        lines = Lines(own[0].lines.line, own[-1].lines.line)
+        yield Node(Shape.TITLE, f"Table: {name}", lines, grid.rank, parent=grid), own
+
+
+def _row(row: Node, name_at: int, type_at: int | None, words: Vocabulary) -> Iterator[Draft]:
+    slots = tuple(slot for at, slot in enumerate(slots_of(row, words)) if at not in (name_at, type_at) and slot.text)
+    names, types = [row.cells[name_at]], ["" if type_at is None else row.cells[type_at]]
+    if 1 < len(each := types[0].split(" / ")) == len(names[0].split(" / ")) and _mostly_types(each, words):
+        names, types = names[0].split(" / "), each
+    for name, text in zip(names, types, strict=True):
+        written = plain(text).strip("-–— ")
+        number = words.word("type-numbers", written)
+        yield typed(name, row, text, words, slots) or Draft(name, row, number, written, slots=slots)
+
+
+def _type_column(labels: Sequence[str | None], rows: Sequence[Node], words: Vocabulary) -> int | None:
+    """The one whose header says so. Without such a header, types must fill most of a column."""
+
+    def types_in(at: int) -> int:
+        return sum(typed("", row, row.cells[at], words) is not None for row in rows)
+
+    if headed := [at for at, label in enumerate(labels) if label == "type"]:
+        return max(headed, key=types_in)
+    others = [at for at, label in enumerate(labels) if at and label not in ("field", "name")]
+    best = max(others, key=types_in, default=None) if "field" in labels else None
+    return best if best and 3 * types_in(best) > 2 * len(rows) else None
+
+
+def _name_column(grid: Node, labels: Sequence[str | None], type_at: int | None, words: Vocabulary) -> int | None:
+    if "field" in labels:
+        return labels.index("field")
+    title_words = phrases_of(words, "title-words")
+    about_fields = (at for at in range(type_at or 0) if "part" in title_words.meanings(grid.cells[at]))
+    return next(about_fields, labels.index("name") if "name" in labels else None)
+
+
+def _mostly_types(texts: Sequence[str], words: Vocabulary) -> bool:
+    return 5 * sum(type_phrases(words).get(plain(text)) is not None for text in texts) >= 4 * len(texts)

@@ -1,0 +1,71 @@
+"""Takes back from the standard reader what has the standard shape only by chance, such as `- Type: pie`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from domains import platform
+from domains.findings import Sort
+from domains.items import Item
+from domains.reading.blocks import Block, Bullet, PipeTable
+from domains.reading.loose.drafts import type_phrases
+from domains.reading.loose.parts import lines_of
+from domains.reading.standard import Reading, line_numbers
+from domains.vocabulary import Vocabulary
+
+
+def without_lookalikes(blocks: Sequence[Block], reading: Reading, words: Vocabulary) -> Reading:
+    """Keys are what tells the standard form, so whatever has one stays."""
+    has_standard_tables = any(item.sort is Sort.TABLE and _has_keys(item) for item in reading.items)
+    is_free = not has_standard_tables and _has_other_forms(blocks, reading, words)
+    with_a_list = {
+        first.lines
+        for first, second in pairwise(blocks)
+        if isinstance(first, Bullet) and isinstance(second, Bullet) and second.depth > first.depth
+    }
+    kept: list[Item] = []
+    released: list[Item] = []
+    for item in reading.items:
+        if not _has_keys(item) and (is_free or _is_a_card(item, words)):
+            released.append(item)
+        elif detailed := {
+            child.location for child in item.children if child.location in with_a_list and _lacks_keys(child)
+        }:
+            released += (child for child in item.children if child.location in detailed)
+            kept.append(
+                replace(item, children=tuple(child for child in item.children if child.location not in detailed))
+            )
+        else:
+            kept.append(item)
+    if not released:
+        return reading
+    lines = line_numbers([lines_of(item) for item in released])
+    return replace(reading, items=tuple(kept), read=reading.read - lines, prose=reading.prose - lines)
+
+
+def _has_other_forms(blocks: Sequence[Block], reading: Reading, words: Vocabulary) -> bool:
+    """An unread list or pipe table, or a type with more words after it: `- Teacher: link to Staff`."""
+    fields = (child for item in reading.items for child in item.children if child.sort is Sort.FIELD)
+    unread = (
+        block for block in blocks if block.lines.line not in reading.read and block.lines.line not in reading.prose
+    )
+    return any(isinstance(block, Bullet | PipeTable) for block in unread) or any(
+        type_phrases(words).at(field.written_type.text) for field in fields if not field.type
+    )
+
+
+def _has_keys(owner: Item) -> bool:
+    return any(entry.key for child in owner.children for entry in child.entries)
+
+
+def _lacks_keys(item: Item) -> bool:
+    needs_keys = item.sort is Sort.FIELD and item.type and platform.FIELD_TYPES[item.type].shape.required
+    return bool(needs_keys) and not item.entries
+
+
+def _is_a_card(owner: Item, words: Vocabulary) -> bool:
+    """Its lines are `Trigger: ...` and `Action: ...`, or grants on several tables at once."""
+    names = [child.name.text for child in owner.children]
+    if owner.sort is Sort.ROLE:
+        return any("、" in name for name in names)
+    return owner.sort is not Sort.TABLE and any(words.word("labels", name) for name in names)

@@ -1,0 +1,206 @@
+from pathlib import Path
+
+import pytest
+
+from domains.checking import check
+from domains.document import BOM
+from domains.house import House
+
+DOCUMENTS = Path(__file__).parent / "documents"
+TABLES = {
+    "cards": {"设备台账": "设备编号 设备名称 运行状态", "维保记录": "工单号 设备 工时 费用"},
+    "code": {"Trees": "Tag Variety Planted", "Harvests": "Batch Kilos Picked"},
+    "guide": {
+        "Funders": "Funder Website Focus",
+        "Applications": "Title Funder Asked Awarded Days left Deadline Reviewer",
+    },
+    "nested": {"Rooms": "Room name Capacity Equipment", "Bookings": "Reference Room Starts Hours Fee State"},
+    "one-grid": {"车辆": "车牌 车型", "出车记录": "单号 车辆", "司机": "姓名 电话", "加油表": "加油单号 升数"},
+    "plain": {"图书": "书名 ISBN 分类 进度（百分比）", "借阅": "借阅号 图书 借阅人 应还日期 逾期天数"},
+    "prose": {"会员": "姓名 手机号 卡种 到期日", "签到": "签到号 会员 签到时间"},
+    "split": {"客户": "客户名称 官网 年采购量（吨） 负责人 阶段 行业", "拜访": "主题 客户 日期"},
+}
+ORDERS = """\
+# Shop
+
+## 订单表
+
+| 字段 | 类型 | 说明 |
+|---|---|---|
+| 单号 | 文本 | |
+| 数量 | 数字 | |
+| 单价（元） | 货币 | |
+| 下单日 | 日期 | |
+| 状态 | 单选 | 待付款 / 已付款 |
+{row}
+
+## 客户表
+
+| 字段 | 类型 |
+|---|---|
+| 姓名 | 文本 |
+| 城市 | 文本 |
+
+{more}
+"""
+ROW_LINE = 12
+
+
+def orders(row="", more=""):
+    return check(ORDERS.format(row=row, more=more))
+
+
+def document(name):
+    return (DOCUMENTS / f"{name}.md").read_text(encoding="utf-8")
+
+
+def said(item):
+    """The item in the standard form, without its name and note."""
+    keys = (f"{e.key}: {' | '.join(v.text for v in e.values)}" for e in item.entries if e.key != "note")
+    return "; ".join((str(item.type), *keys))
+
+
+def is_unread(checked, line):
+    return any(passage.location.line <= line <= passage.location.end_line for passage in checked.unread)
+
+
+@pytest.mark.parametrize(("name", "tables"), TABLES.items())
+def test_each_layout_gives_its_tables_and_no_others(name, tables):
+    checked = check(document(name))
+    assert {table.name: " ".join(table.fields) for table in checked.design.tables.values()} == tables
+    assert not checked.errors
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_a_byte_order_mark_and_crlf_change_nothing(name):
+    assert check(BOM + document(name).replace("\n", "\r\n")).design == check(document(name)).design
+
+
+@pytest.mark.parametrize(
+    ("cells", "standard"),
+    [
+        ("人员（单选） |", "user; multiple: no"),
+        ("链接 |", "url"),
+        ("`select` | 多选字段；红、绿", "multi select; options: 红 | 绿"),
+        ("单选 | 高/中/低，完成时回填", "single select; options: 高 | 中 | 低"),
+        ("Single select | N/A, Yes, No", "single select; options: N/A | Yes | No"),
+        ("Dropdown (Red, Dark blue) |", "single select; options: Red | Dark blue"),
+        ("单选 | 取 `a` 或 `b`", "single select; options: a | b"),
+        ("Link → 客户 | 双向", "two-way link; table: 客户表"),
+        ("关联 | 自关联", "link; table: 订单表"),
+        ("公式 | 数量 × 单价（元），保留两位", "formula; expression: [数量] * [单价（元）]"),
+        ("Formula | `{数量} + 1`", "formula; expression: [数量] + 1"),
+        ("1005 |", "auto number"),
+    ],
+)
+def test_what_is_sure_is_read(cells, standard):
+    checked = orders(f"| 新字段 | {cells} |")
+    assert said(checked.design.tables["订单表"].fields["新字段"].item) == standard
+    assert not is_unread(checked, ROW_LINE)
+
+
+@pytest.mark.parametrize(
+    ("cells", "type_"),
+    [
+        ("公式 | 数量乘以单价", "formula"),
+        ("公式 | 数量 × 单价的总和", "formula"),
+        ("查找引用 | 客户所在的城市", "lookup"),
+        ("单选 | 微信、支付宝等", "single select"),
+        ("单选 | 必填，用于筛选", "single select"),
+        ("Single select | Lifecycle stage, set by the bot", "single select"),
+        ("流程 |", "None"),
+    ],
+)
+def test_what_is_only_described_is_unread_and_no_finding(cells, type_):
+    checked = orders(f"| 新字段 | {cells} |")
+    assert said(checked.design.tables["订单表"].fields["新字段"].item) == type_
+    assert is_unread(checked, ROW_LINE)
+    assert not checked.findings
+
+
+@pytest.mark.parametrize(
+    ("row", "more", "rule"),
+    [
+        ("| 商品 | 关联 | 关联「商品库」 |", "", "unknown-table"),
+        ("| 天数 | Formula | `DATETIME_FORMAT({下单日})` |", "", "unknown-function"),
+        ("| 数量 | 数字 | |", "", "duplicate-name"),
+        ("| 负责人 | 人员 | 主字段 |", "", "primary-field"),
+        ("", "## 仪表盘\n- **分布**（饼图）：订单表，按城市计数", "unknown-field"),
+        ("", "## 视图\n- **退款**（订单表 · 表格视图）：筛选状态为已退款", "unknown-option"),
+        ("", "## 自动化\n- 【关单】当订单表新增记录时，把状态改为“已关闭”。", "unknown-option"),
+    ],
+)
+def test_a_fault_in_another_form_is_a_warning(row, more, rule):
+    assert [(finding.rule, finding.severity) for finding in orders(row, more).findings] == [(rule, "warning")]
+
+
+def test_options_may_be_defined_further_down():
+    assert check(document("split")).design.tables["客户"].fields["阶段"].options == ("接洽", "报价", "成交")
+
+
+def test_views_charts_automations_and_roles():
+    design = check(document("nested")).design
+    assert [said(part.item) for part in (*design.views, *design.charts, *design.steps)] == [
+        'grid; filter: [State] = "Held"; sort: [Starts] asc',
+        "bar; table: Bookings; measure: SUM([Fee]); group: [Room]",
+        'number card; table: Bookings; measure: count; filter: [State] = "Held"',
+        'record changed; table: Bookings; watch: [State]; where: [State] = "Paid"',
+    ]
+    assert {role.name: [grant.level for grant in role.grants] for role in design.roles} == {
+        "Manager": ["manage", "manage"],
+        "Front desk": ["read", "edit"],
+    }
+
+
+@pytest.mark.parametrize(
+    "words", ["状态为待付款或最近有变动", "按预计数量分组", "数量 > 1 且 状态为待付款 或 数量 > 9"]
+)
+def test_half_of_a_condition_or_a_name_is_not_read(words):
+    [view] = orders(more=f"## 视图\n- **待办**（订单表 · 表格视图）：{words}").design.views
+    assert said(view.item) == "grid"
+
+
+def test_a_grant_with_a_proviso_is_not_read_as_one_without():
+    checked = orders(more="## 权限\n- **销售**：订单表可编辑（仅本人的）；客户表只读，隐藏城市")
+    assert [(grant.name, said(grant.item)) for grant in checked.design.grants] == [
+        ("客户表", "read; hidden fields: [城市]")
+    ]
+    assert "仅本人的" in checked.unread[-1].text
+
+
+def test_standard_headings_do_not_make_free_lines_standard():
+    checked = check(
+        "## 数据表\n### 表1：员工\n- 姓名：文本\n- 状态：单选\n  - 在职\n  - 离职\n- 上级：关联员工表\n"
+        "## 仪表盘\n### 图表 1：人数\n- 类型：指标卡\n- 数据来源：员工\n- 数值：计数\n"
+    )
+    assert [said(part.item) for part in (*checked.design.fields, *checked.design.charts)] == [
+        "text",
+        "single select; options: 在职 | 离职",
+        "link; table: 员工",
+        "number card; table: 员工; measure: count",
+    ]
+    assert not checked.errors
+
+
+def test_remarks_in_a_standard_table_are_no_fields():
+    checked = check("## Tables\n### Books\n- Title: text\n- Shelf: user; multiple: no\n\nNote: text, never a number.\n")
+    assert list(checked.design.tables["Books"].fields) == ["Title", "Shelf"]
+
+
+def test_json_outside_a_plan_is_no_list_of_fields():
+    assert not check('Fields\n"type": "user",\n"kind": "date",\n"other": "text"\n').design.tables
+
+
+def test_fields_without_types_have_none():
+    checked = check("## Guests table\n\n**Fields:**\n\n- **Name:** Who is coming.\n- **Photo:** An attachment field.\n")
+    assert [(field.name, field.type) for field in checked.design.fields] == [("Name", None), ("Photo", "attachment")]
+    assert is_unread(checked, 5)
+
+
+def test_a_team_adds_its_own_words_and_is_told_which_are_missing():
+    text = "## 订单表\n\n| 栏位 | 型别 |\n|-|-|\n| 单号 | 文本 |\n| 日子 | 日期 |\n| 经办 | 同仁 |\n"
+    headers = {"labels": {"field": ["栏位"], "type": ["型别"]}}
+    assert check(text).outline.unknown_words == ("栏位", "型别")
+    assert check(text, house=House(headers)).outline.unknown_words == ("同仁",)
+    known = check(text, house=House(headers | {"field-types": {"user": ["同仁"]}}))
+    assert [field.type for field in known.design.fields] == ["text", "date", "user"]
