@@ -13,7 +13,6 @@ from domains.document import BOM, Format, format_of
 from domains.findings import Sort, Subject
 from domains.graph import Graph
 from domains.items import CASES, Entry, Item, Outline, Passage, subject_of, walk
-from domains.reading.entries import read_values
 from domains.reading.headings import heading_name
 from domains.reading.hostplan import CHILDREN
 from domains.reading.standard import SECTIONS
@@ -153,7 +152,7 @@ def _specdoc(outline: Outline) -> Iterator[str]:
         yield heading(2, section) if owners else ""
         for item in owners:
             name, said = _one_line(item.name.text), prose.pop(subject_of(item), _Prose([], []))
-            yield f"### {name}" if heading_name(Text(name)).text == name else f"### `{name}`"
+            yield f"### {name}" if heading_name(Text(name)).text == name.rstrip("#") else f"### `{name}`"
             yield from map(_paragraph, said.stated)
             yield "\n".join(_list([child for child in item.children if child.sort is inner], language))
             if views := [child for child in item.children if child.sort is Sort.VIEW]:
@@ -187,7 +186,7 @@ def _written(entry: Entry) -> str:
         values = [_one_line(value.text) for value in entry.values]
         listed = " | ".join(value if _is_whole(value, "|") else f"`{value}`" for value in values)
         # A bar after a single value keeps a comma or a slash in it from counting as the separator.
-        return listed + " |" * (len(values) == 1 and len(read_values(entry.key, Text(values[0]))) > 1)
+        return listed + " |" * (len(values) == 1 and bool(re.search("[|｜、,，/]", _ENCLOSED.sub("", values[0]))))
     value = _one_line(_value(entry))
     if entry.key == "note":
         value = value.replace("`", "'")

@@ -19,6 +19,7 @@ SECTIONS = {
     "permissions": (Sort.ROLE, Sort.GRANT),
 }
 _REQUIREMENT_ID = re.compile(r"[*_`]*([A-Za-z]{1,4}-?\d+(?:\.\d+)*)(?![A-Za-z\d])")
+_EMPHASIS = re.compile(r"\*|__|_[^_:：]++[:：]?_(?!\w)")
 _TYPE_LIKE = re.compile(r"[A-Za-z_-]+(?: [A-Za-z_-]+){0,2}|\w{1,6}")
 
 
@@ -97,15 +98,16 @@ def _owners(
 
 def _items(blocks: Sequence[Block], sort: Sort, words: Vocabulary) -> list[Item]:
     bullets = [block for block in blocks if isinstance(block, Bullet) and (sort is Sort.STEP or not block.depth)]
-    lines = [(bullet.depth, read_item(sort, bullet.text, bullet.lines, words)) for bullet in bullets]
+    lines = [
+        (bullet.depth, None if _EMPHASIS.match(bullet.text.text) else read_item(sort, bullet.text, bullet.lines, words))
+        for bullet in bullets
+    ]
     mostly_standard = 2 * sum(bool(item and item.type) for _, item in lines) >= len(lines)
     return _nest([(depth, item) for depth, item in lines if item and _is_standard(item, mostly_standard, words)])
 
 
 def _is_standard(item: Item, among_standard: bool, words: Vocabulary) -> bool:
     """An unknown type is a fault only where the line is plainly meant as an item. Otherwise the line is unread."""
-    if item.name.text.startswith(("*", "_")):
-        return False
     if item.type:
         return True
     is_remark = words.word(f"{item.sort}-keys", item.name.text) is not None

@@ -19,7 +19,8 @@ fuzz = settings(
     max_examples=int(LONG or 60), derandomize=not LONG, deadline=None, suppress_health_check=list(HealthCheck)
 )
 
-PATHS = [*Path("datasets/examples").iterdir(), *Path(__file__).parent.glob("reading/loose/documents/*.md")]
+EXAMPLES_FOLDER = Path(__file__).parents[2] / "datasets/examples"
+PATHS = [*EXAMPLES_FOLDER.iterdir(), *Path(__file__).parent.glob("reading/loose/documents/*.md")]
 DOCUMENTS = [path.read_text(encoding="utf-8") for path in sorted(PATHS)]
 SPELLINGS = sorted({each for group in WORDS.values() for word, others in group.items() for each in (word, *others)})
 MARKS = [
@@ -85,7 +86,7 @@ def test_a_document_with_pieces_replaced(text, edits):
 @fuzz
 @given(st.lists(st.sampled_from(TERMS), max_size=10).map("".join))
 def test_any_expression_in_every_place(expression):
-    text = Path("datasets/examples/expenses.md").read_text(encoding="utf-8")
+    text = (EXAMPLES_FOLDER / "expenses.md").read_text(encoding="utf-8")
     for place in ("[Budget] - [Spent]", '[Status] = "Waiting"', "{New claim}.[Amount] > 500", "[Owner] = me"):
         assert place in text
         text = text.replace(place, expression)
