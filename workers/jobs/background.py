@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from workers.jobs.queue import Queues
 
 _POLL_SECONDS = 0.5
-_FEED_GAP_SECONDS = 0.1
+_FEED_GAP_SECONDS = 0.05
 
 log = logger(__name__)
 
@@ -45,8 +45,9 @@ class Background:
         self._stopping = threading.Event()
         self._stopped = threading.Event()
         name = f"{socket.gethostname()}:{os.getpid()}:{uuid.uuid4().hex[:8]}"
-        self._slots = Slots(database, setups, settings, name, on_free=self.wake)
         self.queues = _connect(settings.redis_url) if settings.redis_url else None
+        # The queue holds enough tickets to last until the next poll.
+        self._slots = Slots(database, setups, settings, name, on_free=(lambda: None) if self.queues else self.wake)
         self.holder = name if part is Part.COMMAND and not self.queues else None
         """A command runs its own batches and no others: nobody asked it to pay for those."""
 

@@ -6,7 +6,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 from sqlalchemy import select
 
@@ -121,7 +121,10 @@ class Jobs:
 
     def batch(self, owner: str, batch_id: str) -> Batch:
         """Counts all its rows. To wait for it, ask `batch_status`."""
-        return self._database.read(batches.get, owner, batch_id)
+        batch = self._database.read(batches.get, owner, batch_id)
+        if batch.status is BatchStatus.QUEUED and self._background.queues:
+            return replace(batch, message="Waiting for a `judgefix worker` with a free slot.")
+        return batch
 
     def batch_status(self, owner: str, batch_id: str) -> BatchStatus:
         return self._database.read(batches.status, owner, batch_id)
@@ -175,7 +178,8 @@ class Jobs:
     def close(self) -> None:
         """A command's batches end with it. Their jobs stay, so that running it again goes on."""
         for batch_id in self._attended_batches:
-            self._database.write(batches.forget, batch_id)
+            with suppress(Unavailable):  # the next process to start will find it
+                self._database.write(batches.forget, batch_id)
 
     def _erase(self, batch_id: str) -> None:
         while self._database.write(batches.erase_page, batch_id):

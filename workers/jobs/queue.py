@@ -65,12 +65,14 @@ class Queues:
 
 
 def _rq_id(ticket: Ticket) -> str:
-    return f"{ticket.job_id}-{ticket.batch_id or 'single'}"
+    # One that resumes is told apart, since a copy from before it began may still be at the back of the queue.
+    return "-".join(map(str, astuple(ticket)))
 
 
 def _message(rq_id: str, ticket: Ticket) -> rq.queue.EnqueueData:
     # A ticket that is lost between the queue and its claim leaves a record behind, which must not stay for ever.
-    return rq.Queue.prepare_data("workers.jobs.store.tickets.Ticket", astuple(ticket), job_id=rq_id, ttl=3600)
+    name = "workers.jobs.store.tickets.Ticket"
+    return rq.Queue.prepare_data(name, astuple(ticket), job_id=rq_id, ttl=3600, at_front=ticket.resumes)
 
 
 class _SlotWorker(rq.SimpleWorker):

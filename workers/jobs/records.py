@@ -115,7 +115,7 @@ class NotFound(Exception):
 
 
 class Conflict(Exception):
-    """The request does not fit the state of what it names, or reuses an idempotency key."""
+    """The request does not fit the state of what it names or of the service, or reuses an idempotency key."""
 
 
 class Invalid(Exception):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from workers.jobs.records import Invalid, Json
+from workers.jobs.records import Conflict, Invalid, Json
 from workers.jobs.store.intake import NewJob, StoredPolicy
 from workers.models.calls import digest
 from workers.models.endpoints import lineup_of
@@ -65,7 +65,7 @@ class Setups:
         if not 0 <= max_cost < math.inf:
             raise Invalid("A cost ceiling is a number, and not below 0.")
         if not all(endpoint.prices for endpoint in (self._lineups.get(name) or {}).values()):
-            raise Invalid("A cost ceiling needs prices. Give every endpoint of the policy its `prices`.")
+            raise Conflict("A cost ceiling needs prices. Give every endpoint of the policy its `prices`.")
 
     def client(self, name: str) -> "Client | None":
         if (lineup := self._lineups[name]) is None:

@@ -7,9 +7,9 @@ from benchmarks.servers import eventually
 from benchmarks.simulator.provider import Conditions
 from benchmarks.simulator.server import error
 from domains.rows import BadRow, Row
-from tests.workers.jobs.work import ADA, BO, DOCUMENT, POLICIES, idle, result_of, rows, settled
+from tests.workers.jobs.work import ADA, BO, DOCUMENT, POLICIES, result_of, rows, settled
 from workers.jobs.facade import open_jobs
-from workers.jobs.records import BatchStatus, Conflict, Invalid, NotFound, Status, Submission
+from workers.jobs.records import BatchStatus, Conflict, NotFound, Status, Submission
 from workers.jobs.store.batches import PAGE_ROWS
 from workers.repair.policy import Policy
 
@@ -106,7 +106,6 @@ def test_a_single_document_overtakes_a_backlog(jobs, provider):
 def test_a_refusal_pauses_the_backlog_and_fails_no_row(jobs, provider, failure):
     provider.conditions = Conditions(failure=failure)
     batch = settled(jobs, jobs.submit_batch(ADA, rows(6)), BatchStatus.PAUSED)
-    idle(jobs)
     assert (batch.done, jobs.totals().paused_batches) == (0, 1)
     assert batch.message.startswith("Paused.")
     assert ("quota" if failure == "quota" else "key") in batch.message
@@ -135,9 +134,8 @@ def test_a_cost_ceiling_pauses_within_one_document_and_can_be_raised(provider):
     with open_jobs(PRICED) as jobs:
         each = result_of(jobs, jobs.submit(ADA, Submission(DOCUMENT, "row-x.")))["usage"]["cost"]
         batch = settled(jobs, jobs.submit_batch(ADA, rows(8), max_cost=2.5 * each), BatchStatus.PAUSED)
-        idle(jobs)
         assert "cost ceiling" in batch.message
-        assert 2.5 * each <= jobs.batch(ADA, batch.id).usage.cost < 3.5 * each
+        assert 2.5 * each <= batch.usage.cost < 3.5 * each
         batch = settled(jobs, jobs.retry_batch(ADA, batch.id, max_cost=20 * each))
     assert batch.outcomes == {"released": 8}
     assert batch.usage.cost == pytest.approx(8 * each, rel=0.01)
@@ -145,9 +143,9 @@ def test_a_cost_ceiling_pauses_within_one_document_and_can_be_raised(provider):
 
 def test_a_ceiling_with_no_prices_is_refused(provider):
     with open_jobs(POLICIES) as jobs:
-        with pytest.raises(Invalid, match="needs prices"):
+        with pytest.raises(Conflict, match="needs prices"):
             jobs.submit_batch(ADA, rows(1), max_cost=1)
-        with pytest.raises(Invalid, match="needs prices"):
+        with pytest.raises(Conflict, match="needs prices"):
             jobs.retry_batch(ADA, jobs.submit_batch(ADA, rows(1)).id, max_cost=1)
 
 

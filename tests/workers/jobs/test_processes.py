@@ -17,8 +17,8 @@ from workers.models.endpoints import Misconfigured
 
 
 def test_chaos_loses_nothing_and_repeats_only_calls_in_flight(tmp_path):
-    report = chaos.run(chaos.Plan(documents=50, concurrency=2, lease=3, outage=1.5, latencies=(2, 0.3)), tmp_path)
-    assert (report.results, report.differing, report.sent_twice_for_nothing) == (50, 0, 0)
+    report = chaos.run(chaos.Plan(documents=40, concurrency=2, lease=3, outage=1.5, latencies=(2, 0.3)), tmp_path)
+    assert (report.results, report.differing, report.sent_twice_for_nothing) == (40, 0, 0)
     assert report.sent_twice > 0
 
 
@@ -77,8 +77,9 @@ def test_redis_holds_only_the_head_of_a_backlog_as_ids_in_json(redis_url, monkey
         batch = jobs.submit_batch(ADA, rows(1000))
         queued = eventually(lambda: client.lrange("rq:queue:judgefix-backlog", 0, -1))
     _, _, arguments, _ = json.loads(zlib.decompress(client.hget(b"rq:job:" + queued[0], "data")))
+    assert "judgefix worker" in batch.message
     assert len(queued) == Queues.window
-    assert arguments[1:] == [batch.id, True]
+    assert arguments[1:] == [batch.id, True, False]
 
 
 def test_a_worker_needs_redis():

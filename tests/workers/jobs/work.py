@@ -49,7 +49,3 @@ def result_of(jobs, repair, owner=ADA):
 def settled(jobs, batch, status=BatchStatus.DONE, owner=ADA):
     eventually(lambda: jobs.batch_status(owner, batch.id) is status)
     return jobs.batch(owner, batch.id)
-
-
-def idle(jobs):
-    eventually(lambda: not jobs.totals().jobs[Status.RUNNING])

@@ -166,10 +166,12 @@ def _put_in_line(db: Connection, batch_id: str) -> None:
 
 
 def _unfinished_status(db: Connection, batch: Row[*tuple[Any, ...]]) -> BatchStatus:
+    # Not paused until the calls in flight are back, so that whoever then leaves loses no answer.
+    if running_in(db, batch.id):
+        return BatchStatus.RUNNING
     if batch.blocked or batch.spent:
         return BatchStatus.PAUSED
-    begun = batch.calls or batch.finished_jobs or batch.trouble
-    return BatchStatus.RUNNING if begun or running_in(db, batch.id) else BatchStatus.QUEUED
+    return BatchStatus.RUNNING if batch.calls or batch.finished_jobs or batch.trouble else BatchStatus.QUEUED
 
 
 def _counted(db: Connection, batch: Row[*tuple[Any, ...]]) -> Batch:

@@ -5,7 +5,6 @@ backlog for every job, when its statistics date from before the backlog came.
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,6 +33,8 @@ class Ticket:
     batch_id: str | None
     backlog: bool
     """Whether it gives way to single documents. A batch of one row is a single document too."""
+    resumes: bool
+    """Whether the job was interrupted. It does not wait its turn a second time."""
 
 
 def due(db: Connection, limit: int, holder: str | None) -> list[Ticket]:
@@ -41,14 +42,13 @@ def due(db: Connection, limit: int, holder: str | None) -> list[Ticket]:
 
     A holder is given its own batches and nothing else, and nobody else is given those.
     """
-    ranked = [] if holder else [(0, Ticket(job_id, None, backlog=False)) for job_id in _head(db, None, limit)]
+    ranked = [] if holder else list(enumerate(_head(db, None, limit)))
     waiting = select(tickets.c.id).where(tickets.c.batch_id == batches.c.id).limit(1).scalar_subquery().is_not(None)
     open_batches = select(batches).where(batches.c.holder == holder, BATCH_MAY_RUN, waiting)
     for batch in db.execute(open_batches.order_by(batches.c.created_at)).all():
         running = running_in(db, batch.id)
         room = int(max(0, min(limit, _at_once(batch) - running)))
-        for rank, job_id in enumerate(_head(db, batch.id, room, probing=bool(batch.trouble)), running):
-            ranked.append((rank, Ticket(job_id, batch.id, backlog=batch.total > 1)))
+        ranked += enumerate(_head(db, batch, room), running)
     return [ticket for _, ticket in sorted(ranked, key=lambda pair: (pair[1].backlog, pair[0]))]
 
 
@@ -62,15 +62,18 @@ def running_in(db: Connection, batch_id: str) -> int:
     return db.execute(select(func.count()).where(jobs.c.status == Status.RUNNING, in_line(batch_id))).scalar_one()
 
 
-def _head(db: Connection, batch_id: str | None, limit: int, *, probing: bool = False) -> Sequence[str]:
+def _head(db: Connection, batch: Row[*tuple[Any, ...]] | None, limit: int) -> list[Ticket]:
     def of_job(value: ColumnElement[Any]) -> ColumnElement[Any]:
         return select(value).where(jobs.c.id == tickets.c.job_id).scalar_subquery()
 
-    head = select(tickets.c.job_id).where(tickets.c.batch_id == batch_id, of_job(JOB_MAY_START))
-    if probing:
+    batch_id, backlog = (batch.id, batch.total > 1) if batch else (None, False)
+    begun = of_job(jobs.c.recorded + jobs.c.crashes > 0)
+    head = select(tickets.c.job_id, begun).where(tickets.c.batch_id == batch_id, of_job(JOB_MAY_START))
+    if batch and batch.trouble:
         # Each probe is another job, so that none uses up its setbacks, and in case the trouble is one job's own.
         head = head.order_by(of_job(jobs.c.setbacks))
-    return db.scalars(head.order_by(tickets.c.id).limit(limit)).all() if limit else []
+    found = db.execute(head.order_by(tickets.c.id).limit(limit)).all() if limit else []
+    return [Ticket(job_id, batch_id, backlog, bool(resumes)) for job_id, resumes in found]
 
 
 def _at_once(batch: Row[*tuple[Any, ...]]) -> float:
