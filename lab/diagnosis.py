@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from domains.rows import UNREADABLE
 from lab.cases import UNFINISHED, Case
 from lab.patterns import Pattern, Sign, loss_of, signs_in
-from lab.results import UNREADABLE
 from lab.work import Work
 from workers.models.calls import Usage
 from workers.repair.events import Counted, Mended, Reached

@@ -87,7 +87,8 @@ def _splitting(work: Work) -> Iterator[Sign]:
         if passes and fails:
             vote = next(vote for vote, _ in ballot if not vote.passed)
             detail = f"{len(passes)} to {len(fails)}" + "".join(f" on {_named(each)}" for each in vote.findings[:1])
-            yield Sign(Pattern.SPLITTING, f"prompt rubrics/{vote.domain}.md", detail, sum(min(fails, passes, key=len)))
+            outvoted = passes if len(passes) < len(fails) else fails
+            yield Sign(Pattern.SPLITTING, f"prompt rubrics/{vote.domain}.md", detail, sum(outvoted))
 
 
 def _unusable(work: Work) -> Iterator[Sign]:

@@ -7,12 +7,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from domains.rows import RESULT_COLUMN
+from domains.rows import RESULT_COLUMN, UNREADABLE
 from lab.files import BadInput
 from workers.models.calls import Usage
-
-UNREADABLE = "unreadable"
-"""Stands in for the outcome of a row that has an error instead."""
 
 
 class _Found(BaseModel):

@@ -27,23 +27,23 @@ def _strict(schema: dict[str, Any]) -> None:
         key.pop("title", None)
 
 
-class _Shape(BaseModel):
+class Strict(BaseModel):
     model_config = ConfigDict(frozen=True, json_schema_extra=_strict, str_strip_whitespace=True)
 
 
-class Served(_Shape):
+class Served(Strict):
     requirement: str
     objects: tuple[str, ...] = ()
 
 
-class Raised(_Shape):
+class Raised(Strict):
     rubric: str
     object: str = ""
     quote: str
     message: str
 
 
-class JudgeAnswer(_Shape):
+class JudgeAnswer(Strict):
     served: tuple[Served, ...] = ()
     findings: tuple[Raised, ...] = ()
     verdict: Annotated[Literal["pass", "fail"], BeforeValidator(lambda word: str(word).lower())]
@@ -55,19 +55,19 @@ class JudgeAnswer(_Shape):
         return self
 
 
-class ChangeAnswer(_Shape):
+class ChangeAnswer(Strict):
     id: str
     reason: str = ""
     sound: bool
 
 
-class FindingAnswer(_Shape):
+class FindingAnswer(Strict):
     id: str
     quote: str = ""
     closed: bool
 
 
-class VerifierAnswer(_Shape):
+class VerifierAnswer(Strict):
     changes: tuple[ChangeAnswer, ...] = ()
     findings: tuple[FindingAnswer, ...] = ()
     score: Annotated[float, Field(ge=0, le=10)]
@@ -81,11 +81,11 @@ class Declined:
     explanation: str
 
 
-Shape = TypeVar("Shape", bound=_Shape)
+Shape = TypeVar("Shape", bound=Strict)
 
 
 @cache
-def schema_of(shape: type[_Shape]) -> dict[str, Any]:
+def schema_of(shape: type[Strict]) -> dict[str, Any]:
     return shape.model_json_schema()
 
 

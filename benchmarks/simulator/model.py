@@ -14,6 +14,7 @@ from domains.checking import check
 RUBBISH = "I have looked at the design, and have a few thoughts."
 
 _DOCUMENT = re.compile(r"^<(document-\w*)>\n(.*)\n</\1>$", re.MULTILINE | re.DOTALL)
+_ORIGINAL = re.compile(r"^<(original-\w*)>\n(.*)\n</\1>$", re.MULTILINE | re.DOTALL)
 _DOUBT = "This may not be what was asked for: «{}»"
 
 
@@ -27,6 +28,7 @@ class Noise:
     botches: float = field(default=0, metadata={"help": "a patch edits the faulty item and leaves the fault"})
     strays: float = field(default=0, metadata={"help": "a patch also brings in a new fault"})
     spoils: float = field(default=0, metadata={"help": "a reply is not in the form that was asked for"})
+    misreviews: float = field(default=0, metadata={"help": "the referee of an evaluation gets soundness wrong"})
     seed: int = 0
 
 
@@ -56,6 +58,8 @@ def answer(chat: Chat, noise: Noise) -> str:
     )
     if faults_for(asked.document) and asked.happens(noise.spoils):
         return RUBBISH
+    if "<review>" in asked.task:
+        return _review(asked, _ORIGINAL.search(text[: found.start()]))
     tasks = {"<open-findings>": _verify, "<findings>": _fix, "<domain>": _judge, "<to-route>": _route}
     return next((task(asked) for tag, task in tasks.items() if tag in asked.task), RUBBISH)
 
@@ -144,6 +148,16 @@ def _brought_in(fault: Edit, edit: list[str]) -> bool:
     signed = {f"+{line}" for old, new in fault.hunks for line in new if line not in old}
     signed |= {f"-{line}" for old, new in fault.hunks for line in old if line not in new}
     return any(line in signed and line[1:].strip() for line in edit)
+
+
+def _review(asked: _Asked, original: re.Match[str] | None) -> str:
+    """The referee has a rate of its own, so that a worse Judge is not measured by a worse referee."""
+    present = faults_in(asked.document)
+    faults = [fault.why for fault in present]
+    if asked.happens(asked.noise.misreviews):
+        faults = [] if faults else ["This may not be what was asked for."]
+    harms = [fault.why for fault in present if original and fault not in faults_in(original[2])]
+    return _json({"faults": faults, "harms": harms, "sound": not faults, "harmed": bool(harms)})
 
 
 def _route(asked: _Asked) -> str:

@@ -22,6 +22,8 @@ COMMANDS = {
     "serve": "serve",
     "worker": "serve",
     "replay": "replay",
+    "eval": "lab",
+    "compare": "lab",
     "diagnose": "lab",
 }
 

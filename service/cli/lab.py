@@ -2,14 +2,105 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from domains.rows import BadRow, Row
 from lab.files import BadInput
-from service.cli.lab_report import HtmlOption, present, require_page
-from service.cli.options import FormatOption, Output
-from service.cli.terminal import stopping_on
+from service.cli.inputs import Input
+from service.cli.lab_report import HtmlOption, present, require_extra, require_page
+from service.cli.options import (
+    FormatOption,
+    MapOption,
+    Output,
+    PolicyOption,
+    QueryOption,
+    columns_named,
+    policy_at,
+    query_given,
+)
+from service.cli.terminal import Status, Stop, stopping_on
+
+if TYPE_CHECKING:
+    from lab.referees import Labels, Reviewer
+    from workers.repair.policy import Policy
+
+
+def eval(  # noqa: A001 - a command is the function of its own name
+    dataset: Annotated[str, typer.Argument(metavar="DATASET", help="A .jsonl dataset.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The run's folder: a new one, or one to go on with.")],
+    policy: PolicyOption = None,
+    referee: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="An endpoint of the policy, or a model. With --labels, their source."),
+    ] = None,
+    labels: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Referee by outside labels: CSV or .jsonl, with id and sound.")
+    ] = None,
+    no_referee: Annotated[bool, typer.Option("--no-referee", help="Only repair, as when labels come later.")] = False,
+    referee_only: Annotated[
+        bool, typer.Option("--referee-only", help="Only referee the folder's outputs, whatever has changed since.")
+    ] = False,
+    at_once: Annotated[int, typer.Option(metavar="N", min=1, max=1000, help="Rows to work on side by side.")] = 32,
+    query: QueryOption = "",
+    columns: MapOption = None,
+    output: FormatOption = Output.TEXT,
+) -> None:
+    """Repair a dataset under a frozen set-up, and have the outputs refereed.
+
+    The referee is [endpoints.referee] of the policy, or else the default model. Run again, the same command goes on
+    where it stopped, and takes up the rows whose repair or referee failed.
+    """
+    require_extra("eval", "scipy", "matplotlib")
+    from lab.evaluation import Evaluation, require_distinct_ids
+    from lab.reports.evaluation import report_of
+    from lab.runs import Folder
+    from lab.summary import summarise
+    from service.cli.progress import Progress
+    from service.cli.repair import metered
+    from workers.models.endpoints import Misconfigured, lineup_of
+
+    if no_referee and (referee or labels or referee_only):
+        raise Stop("--no-referee does not go with --referee, --labels or --referee-only")
+    rows, rules, folder = _rows_of(Input(dataset), columns, query), policy_at(policy), Folder(out)
+    with stopping_on(BadInput, Misconfigured):
+        require_distinct_ids(rows)
+        by = None if no_referee else _referee(referee, labels, rules, {row.id for row in rows})
+        with folder.held(), metered() as meter:
+            meter.total = len(rows)
+            evaluation = Evaluation(folder, rows, at_once, lambda ends: meter.watch(Progress(ends)))
+            if not referee_only:
+                evaluation.repair_rows(rules, lineup_of(rules))
+            run = evaluation.referee_rows(by)
+    summary = summarise(run)
+    present(report_of(str(out), run, summary), asdict(summary), output, folder.report)
+    raise typer.Exit(
+        Status.TROUBLE if not summary.is_complete else Status.FOUND if summary.found_faults else Status.WELL
+    )
+
+
+def compare(
+    a: Annotated[Path, typer.Argument(metavar="A", help="The folder of `eval` before the change.")],
+    b: Annotated[Path, typer.Argument(metavar="B", help="The folder of `eval` after it.")],
+    html: HtmlOption = None,
+    output: FormatOption = Output.TEXT,
+) -> None:
+    """Say whether run B is better than run A, or worse, or that the rows cannot tell.
+
+    The exit status is 1 if B is worse.
+    """
+    require_extra("compare", "scipy")
+    require_page(html)
+    from lab import comparison
+    from lab.reports.comparison import report_of
+    from lab.runs import Folder
+
+    with stopping_on(BadInput):
+        before, after = Folder(a).run(), Folder(b).run()
+        compared = comparison.compare(before, after)
+    present(report_of((str(a), str(b)), before, after, compared), asdict(compared), output, html)
+    raise typer.Exit(Status.FOUND if compared.verdict is comparison.Verdict.WORSE else Status.WELL)
 
 
 def diagnose(
@@ -21,12 +112,31 @@ def diagnose(
     output: FormatOption = Output.TEXT,
 ) -> None:
     """Find where documents end and tokens go, and what wastes the most."""
+    require_page(html)
     from lab import diagnosis
     from lab.cases import cases_at
     from lab.reports.diagnosis import report_of
+    from lab.runs import falsely_released_at
 
-    require_page(html)
     with stopping_on(BadInput):
-        diagnosed = diagnosis.diagnose(cases_at(paths), {})
-    name = str(paths[0]) + (f" and {len(paths) - 1:,} more" if paths[1:] else "")
+        diagnosed = diagnosis.diagnose(cases_at(paths), falsely_released_at(paths))
+    name = " and ".join(map(str, paths)) if len(paths) <= 2 else f"{len(paths):,} paths"
     present(report_of(name, diagnosed), asdict(diagnosed), output, html)
+
+
+def _rows_of(dataset: Input, columns: list[str] | None, query: str) -> list[Row | BadRow]:
+    if not dataset.is_dataset:
+        raise Stop(f"{dataset.source}: eval takes a .jsonl dataset")
+    rows = list(dataset.rows(columns_named(columns), query_given(query)))
+    bad = [row for row in rows if isinstance(row, BadRow)]
+    if len(bad) == len(rows) or dataset.is_unreadable(rows[-1]):
+        raise Stop(f"{dataset.label(bad[-1])}: {bad[-1].error}")
+    return rows
+
+
+def _referee(name: str | None, labels: Path | None, policy: "Policy", ids: set[str]) -> "Reviewer | Labels":
+    from lab.referees import read_labels, reviewer_named
+
+    if by := read_labels(labels, name, ids) if labels else reviewer_named(name, policy):
+        return by
+    raise Stop("there is no referee: set JUDGEFIX_MODEL, or give --referee, --labels or --no-referee")

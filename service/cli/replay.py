@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.text import Text
 
+from domains.rows import UNREADABLE
 from lab.files import STDIN, BadInput, files_at, read_text
 from service.cli import report
 from service.cli.lab_report import present
@@ -94,7 +95,7 @@ def _replay_each(files: Sequence[Path], policy: "Policy | None", output: Output)
         try:
             replayed = replay_file(path, policy)
         except BadInput as error:
-            courses["unreadable"] += 1
+            courses[UNREADABLE] += 1
             complain(str(error))
             if output is Output.JSON:
                 print_json({"source": str(path), "error": str(error)})
@@ -108,9 +109,7 @@ def _replay_each(files: Sequence[Path], policy: "Policy | None", output: Output)
             show(*_verdict(str(path), replayed))
     if len(files) > 1 and output is Output.TEXT:
         show(f"{counted(len(files), 'ledger')}: " + ", ".join(f"{n:,} {course}" for course, n in courses.most_common()))
-    return (
-        Status.TROUBLE if "unreadable" in courses else Status.WELL if courses.keys() == {Course.SAME} else Status.FOUND
-    )
+    return Status.TROUBLE if UNREADABLE in courses else Status.WELL if courses.keys() == {Course.SAME} else Status.FOUND
 
 
 def _story(label: str, replayed: "Replayed") -> Iterator[Text]:

@@ -1,0 +1,192 @@
+"""The folder of one evaluation: what was frozen, the outputs, their ledgers, and what the referee made of them."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import Literal, TypeVar
+from urllib.parse import quote
+
+from pydantic import TypeAdapter, ValidationError
+
+from lab.files import BadInput
+from lab.freezing import Frozen
+from workers.models.calls import Usage
+from workers.repair.result import Outcome
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Referee:
+    name: str
+    hash: str
+
+
+@dataclass(frozen=True)
+class Review:
+    sound: bool
+    harmed: bool | None
+    """None where an outside label does not say."""
+    reasons: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Refereed:
+    """All the reviews of one output, or why there are none."""
+
+    reviews: Sequence[Review] = ()
+    failure: str = ""
+    usage: Usage = field(default_factory=Usage)
+
+
+class Standing(StrEnum):
+    """Every row has exactly one. The first four are the released rows."""
+
+    CONFIRMED = "confirmed"
+    FALSELY_RELEASED = "falsely_released"
+    DISPUTED = "disputed"
+    UNREFEREED = "unrefereed"
+    NOT_RELEASED = "not_released"
+    FAILED = "failed"
+    UNREADABLE = "unreadable"
+
+
+@dataclass(frozen=True)
+class Scored:
+    id: str
+    asked: str
+    """A hash of its document and query."""
+    outcome: Outcome | None
+    """None for a line of the dataset that could not be read."""
+    cause: str | None
+    message: str
+    version: str
+    usage: Usage
+    refereed: Refereed
+
+    @property
+    def standing(self) -> Standing:
+        if self.outcome is not Outcome.RELEASED:
+            return {None: Standing.UNREADABLE, Outcome.FAILED: Standing.FAILED}.get(self.outcome, Standing.NOT_RELEASED)
+        said = {review.sound for review in self.refereed.reviews}
+        if len(said) != 1:
+            return Standing.DISPUTED if said else Standing.UNREFEREED
+        return Standing.CONFIRMED if True in said else Standing.FALSELY_RELEASED
+
+    @property
+    def harmed(self) -> set[bool]:
+        """What the reviews say: both values where they differ, and none where nobody said."""
+        return {review.harmed for review in self.refereed.reviews if review.harmed is not None}
+
+    @property
+    def reason(self) -> str:
+        """Why it is not confirmed, or how it was harmed."""
+        said = dict.fromkeys(reason for review in self.refereed.reviews for reason in review.reasons)
+        if self.outcome is Outcome.RELEASED:
+            return self.refereed.failure or " ".join(said)
+        return " ".join([self.message, *(said if True in self.harmed else ())])
+
+
+@dataclass(frozen=True)
+class Run:
+    frozen: Frozen
+    referee: Referee | None
+    rows: Sequence[Scored]
+    format: Literal[1] = 1
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+
+    @property
+    def results(self) -> Path:
+        return self.path / "results.jsonl"
+
+    @property
+    def report(self) -> Path:
+        return self.path / "report.html"
+
+    @property
+    def is_scored(self) -> bool:
+        return self._run.exists()
+
+    def ledger(self, number: int, row_id: str) -> Path:
+        return _place(self.path / "ledgers", number, row_id)
+
+    def reviews(self, referee: Referee, number: int, row_id: str) -> Path:
+        return _place(self.path / "reviews" / referee.hash[:12], number, row_id)
+
+    def frozen(self) -> Frozen | None:
+        return _read(self._frozen, Frozen) if self._frozen.exists() else None
+
+    def run(self) -> Run:
+        if not self.is_scored:
+            cause = (
+                "has not finished: run `judgefix eval` again" if self.frozen() else "is no folder of `judgefix eval`"
+            )
+            raise BadInput(f"{self.path} {cause}.")
+        return _read(self._run, Run)
+
+    def freeze(self, frozen: Frozen) -> None:
+        _write(self._frozen, [TypeAdapter(Frozen).dump_json(frozen, indent=1), b"\n"])
+
+    def save_results(self, lines: Iterable[bytes]) -> None:
+        """Scores of earlier outputs go, lest they pass for those of these."""
+        self._run.unlink(missing_ok=True)
+        self.report.unlink(missing_ok=True)
+        _write(self.results, lines)
+
+    def save_run(self, run: Run) -> None:
+        _write(self._run, [TypeAdapter(Run).dump_json(run, indent=1), b"\n"])
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """For one evaluation at a time. SQLite's lock works on every system, and ends with a process that is killed."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        if not self._frozen.exists() and any(self.path.glob("[!.]*")):
+            raise BadInput(f"{self.path} holds other files. Give each evaluation a new folder.")
+        with closing(sqlite3.connect(self.path / ".lock", timeout=0)) as lock:
+            try:
+                lock.execute("BEGIN EXCLUSIVE")
+            except sqlite3.OperationalError:
+                raise BadInput(f"{self.path} is in use by another evaluation.") from None
+            yield
+
+    @property
+    def _frozen(self) -> Path:
+        return self.path / "frozen.json"
+
+    @property
+    def _run(self) -> Path:
+        return self.path / "run.json"
+
+
+def falsely_released_at(paths: Iterable[Path]) -> Mapping[str, str]:
+    """The referee's reasons by row, from those of the paths that are finished evaluations."""
+    rows = (row for folder in map(Folder, paths) if folder.is_scored for row in folder.run().rows)
+    return {row.id: row.reason for row in rows if row.standing is Standing.FALSELY_RELEASED}
+
+
+def _place(folder: Path, number: int, row_id: str) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder / f"row-{number}-{quote(row_id, safe='')[:100]}.ledger.jsonl"
+
+
+def _read(path: Path, kind: type[T]) -> T:
+    try:
+        return TypeAdapter(kind).validate_json(path.read_bytes())
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        problem = ": ".join([*map(str, error["loc"]), error["msg"]])
+        raise BadInput(f"{path} is not as `judgefix eval` wrote it ({problem}).") from None
+
+
+def _write(path: Path, lines: Iterable[bytes]) -> None:
+    partial = path.with_name(f".{path.name}.partial")
+    with partial.open("wb") as file:
+        file.writelines(lines)
+    partial.replace(path)

@@ -1,0 +1,93 @@
+"""The figures of one evaluation. Every rate is of all its rows, whatever became of them."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from lab.estimates import Mean, Rate, mean, rate
+from lab.runs import Referee, Run, Scored, Standing
+from workers.models.calls import Usage
+from workers.repair.result import Outcome
+
+MEASURES: Mapping[str, Callable[[Scored], bool]] = {
+    "released": lambda row: row.outcome is Outcome.RELEASED,
+    "confirmed": lambda row: row.standing is Standing.CONFIRMED,
+    "falsely_released": lambda row: row.standing is Standing.FALSELY_RELEASED,
+    "release_disputed": lambda row: row.standing is Standing.DISPUTED,
+    "harmed": lambda row: row.harmed == {True},
+    "harm_disputed": lambda row: row.harmed == {True, False},
+    "sound_but_held": lambda row: row.standing is Standing.NOT_RELEASED and _is_sound(row),
+}
+COSTS = "calls", "tokens", "cost"
+
+
+@dataclass(frozen=True)
+class Remark:
+    row: str
+    standing: Standing
+    harmed: bool
+    """By one review at least."""
+    reason: str
+
+
+@dataclass(frozen=True)
+class Summary:
+    rows: int
+    hashes: Mapping[str, str]
+    referee: Referee | None
+    rates: Mapping[str, Rate | None]
+    """None for what nobody was asked: that is not the same as no case."""
+    standings: Mapping[Standing, int]
+    repair_costs: Mapping[str, Mean]
+    referee_costs: Mapping[str, Mean]
+    operational_failures: Mapping[str, str]
+    """Their causes, by row."""
+    referee_failures: Mapping[str, str]
+    remarks: Sequence[Remark]
+    """On every row that is not confirmed, or is harmed."""
+
+    @property
+    def is_complete(self) -> bool:
+        return not (self.operational_failures or self.referee_failures or self.standings[Standing.UNREADABLE])
+
+    @property
+    def found_faults(self) -> bool:
+        return any(each and each.count for each in (self.rates["falsely_released"], self.rates["harmed"]))
+
+
+def summarise(run: Run) -> Summary:
+    rows, standings = run.rows, Counter(row.standing for row in run.rows)
+    remarks = [
+        Remark(row.id, row.standing, True in row.harmed, row.reason)
+        for row in rows
+        if row.standing is not Standing.CONFIRMED or True in row.harmed
+    ]
+    return Summary(
+        rows=len(rows),
+        hashes=run.frozen.hashes,
+        referee=run.referee,
+        rates={
+            name: rate(sum(map(holds, rows)), len(rows)) if _was_asked(name, rows) else None
+            for name, holds in MEASURES.items()
+        },
+        standings={standing: standings[standing] for standing in Standing},
+        repair_costs=_costs([row.usage for row in rows]),
+        referee_costs=_costs([row.refereed.usage for row in rows]),
+        operational_failures={row.id: row.cause or "" for row in rows if row.standing is Standing.FAILED},
+        referee_failures={row.id: row.refereed.failure for row in rows if row.refereed.failure},
+        remarks=sorted(remarks, key=lambda remark: (not remark.harmed, list(Standing).index(remark.standing))),
+    )
+
+
+def _was_asked(measure: str, rows: Sequence[Scored]) -> bool:
+    if measure in ("harmed", "harm_disputed"):
+        return any(row.harmed for row in rows)
+    return measure == "released" or any(row.refereed.reviews for row in rows)
+
+
+def _is_sound(row: Scored) -> bool:
+    return {review.sound for review in row.refereed.reviews} == {True}
+
+
+def _costs(usages: Sequence[Usage]) -> dict[str, Mean]:
+    return {name: mean([getattr(usage, name) for usage in usages]) for name in COSTS}
