@@ -115,8 +115,11 @@ def time_commands(times: Times, folder: Path, seed: int, model: Mapping[str, str
         run("trial sound.md --scenarios scenarios.json")
         run("repair slip.md", "with no model")
         run("repair slip.md --ledger ledger.jsonl", settings=model)
-        run("repair rows.jsonl --out out", settings=model)
+        run("repair rows.jsonl --out out --ledger ledgers", settings=model)
         run("repair rows.jsonl --out out", "again", settings=model)
+        run("replay ledger.jsonl")
+        run("replay ledgers --recount")
+        run("diagnose ledgers")
 
 
 def time_endpoints(times: Times, deployment: Deployment, simulator: Simulator, seed: int) -> None:

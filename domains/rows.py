@@ -13,6 +13,7 @@ from domains.json_text import rewrite
 
 RESULT_COLUMN = "judgefix"
 MAX_ROW_BYTES = 16_000_000
+UNREADABLE = "unreadable"  # Stands in for the outcome of a row that has an error instead.
 NOT_KEPT = '{"raw": null}'
 
 # JSON allows these in a string, but some readers end a line at them, terminals obey them, or UTF-8 cannot hold them.

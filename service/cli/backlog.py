@@ -9,12 +9,9 @@ from itertools import chain, repeat
 from tempfile import TemporaryFile
 from typing import IO, Any
 
-from domains.rows import NOT_KEPT, BadRow, ColumnMap, Row
+from domains.rows import NOT_KEPT, UNREADABLE, BadRow, ColumnMap, Row
 from service.cli.inputs import Input
 from service.cli.terminal import Stop, printable
-
-UNREADABLE = "unreadable"
-"""Stands in for the outcome of a row that has an error instead."""
 
 
 @dataclass(frozen=True)

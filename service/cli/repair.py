@@ -8,7 +8,8 @@ from typing import Annotated
 
 import typer
 
-from service.cli.backlog import UNREADABLE, Backlog, Selection, open_backlog
+from domains.rows import UNREADABLE
+from service.cli.backlog import Backlog, Selection, open_backlog
 from service.cli.delivery import Delivery
 from service.cli.inputs import Input, inputs_at
 from service.cli.options import (
@@ -71,7 +72,7 @@ def repair(
         raise Stop("--only picks rows of a .jsonl dataset")
     outputs = plan_outputs(inputs, out=out, in_place=in_place, ledger=ledger, sampled=bool(sample))
     earlier = {each: Input(str(place)) for each, place in outputs.results.items() if only and out}
-    with _metered() as meter, open_backlog(inputs, selection, earlier) as backlog:
+    with metered() as meter, open_backlog(inputs, selection, earlier) as backlog:
         if in_place and backlog.lost:
             raise Stop(f"{backlog.lost} cannot be read, and --in-place would lose it: mend that line, or use --out")
         meter.total = backlog.chosen
@@ -112,7 +113,7 @@ def _on_server(url: str, policy_file: Path | None, policy_name: str, max_cost: f
 
 
 @contextmanager
-def _metered() -> Iterator[Meter]:
+def metered() -> Iterator[Meter]:
     """Shows progress, and says how far the run came if it ends early."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     meter = Meter()

@@ -6,6 +6,7 @@ from typing import Any
 from rich.text import Text
 
 from domains.document import BOM
+from domains.rows import UNREADABLE
 from service.cli.excerpts import Document, excerpt
 from service.cli.terminal import counted, printable
 
@@ -15,7 +16,7 @@ OUTCOME_STYLES = {
     "unresolved": "bold yellow",
     "failed": "bold red",
     "cancelled": "red",
-    "unreadable": "red",
+    UNREADABLE: "red",
 }
 _SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow"}
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}

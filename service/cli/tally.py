@@ -9,7 +9,8 @@ from rich import box
 from rich.console import Group
 from rich.table import Column, Table
 
-from service.cli.backlog import UNREADABLE, outcome_of
+from domains.rows import UNREADABLE
+from service.cli.backlog import outcome_of
 from service.cli.progress import money
 from service.cli.report import OUTCOME_STYLES, styled
 from service.cli.terminal import Status, counted
