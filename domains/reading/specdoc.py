@@ -8,7 +8,7 @@ from domains.findings import DOMAINS, Domain, Subject
 from domains.items import Outline, Passage, subject_of
 from domains.reading.blocks import Block, Heading, Source, read_blocks
 from domains.reading.headings import section_of
-from domains.reading.loose.reader import read_loose
+from domains.reading.loose.lookalikes import without_lookalikes
 from domains.reading.standard import SECTIONS, Reading, read_standard
 from domains.reading.wrappers import restore_headings, wrapping_fence
 from domains.source import Lines
@@ -23,7 +23,12 @@ def read_specdoc(text: str, words: Vocabulary) -> Outline:
     if fence := wrapping_fence(source, blocks):
         return Outline(passages=tuple(_passages(source, blocks, Reading(), words)), defects=(fence,))
     blocks, defects = restore_headings(blocks, words)
-    reading = read_loose(blocks, read_standard(blocks, words), words)
+    reading = without_lookalikes(blocks, read_standard(blocks, words), words)
+    if any(block.lines.line not in reading.read and block.lines.line not in reading.prose for block in blocks):
+        # Its many patterns are a fifth of the start-up, which a document in the standard form need not pay for.
+        from domains.reading.loose.reader import read_loose
+
+        reading = read_loose(blocks, reading, words)
     passages = tuple(_passages(source, blocks, reading, words))
     return Outline(
         reading.title, reading.requirements, reading.items, passages, (), tuple(defects), reading.unknown_words

@@ -7,11 +7,12 @@ from functools import partial
 
 from domains import platform
 from domains.findings import Sort
+from domains.items import Item
 from domains.reading.loose.cards import slots_of, text_of
 from domains.reading.loose.conditions import all_of, with_conditions
 from domains.reading.loose.layout import Node, Shape
 from domains.reading.loose.members import Context, Member, read_members, sections
-from domains.reading.loose.parts import Keys, Part, as_standard, loose_item
+from domains.reading.loose.parts import Keys, Part, as_standard, loose_item, loose_owner
 from domains.reading.loose.phrases import phrases_of, plain, quoted
 from domains.reading.loose.sentences import Match, Names, Shapes, Token, tokens_of
 
@@ -52,7 +53,7 @@ def read_views(context: Context) -> Iterator[tuple[str, Part]]:
         yield from read_members(section, "view", partial(_view, context=context), context)
 
 
-def read_dashboards(context: Context) -> Iterator[tuple[str, Node, list[Part]]]:
+def read_dashboards(context: Context) -> Iterator[tuple[Item, list[Part]]]:
     """Charts belong to the outermost title over them that names something, or else to the section."""
     for section in sections(context, "dashboards"):
         boards: dict[Node, list[Part]] = defaultdict(list)
@@ -60,7 +61,9 @@ def read_dashboards(context: Context) -> Iterator[tuple[str, Node, list[Part]]]:
             between = [each for each in node.upward() if each is not node and each.lines.line > section.lines.line]
             titled = [each for each in between if each.shape is Shape.TITLE and context.titles.of(each).name]
             boards[titled[-1] if titled else section].append(chart)
-        yield from ((_board_name(board, context), board, charts) for board, charts in boards.items())
+        for board, charts in boards.items():
+            items = (chart.item for chart in charts)
+            yield loose_owner(Sort.DASHBOARD, _board_name(board, context), board.extent, items), charts
 
 
 def _view(member: Member, context: Context) -> tuple[str, Part] | None:
@@ -124,8 +127,7 @@ def _part(sort: Sort, name: str, member: Member, type_: str, keys: Keys, is_whol
     is_whole &= all(key in taken for key in keys if keys[key]) and all(map(taken.get, shape.required))
     is_whole &= keys.get("filter") is not None and not re.search(r"(?:。|\.\s)\s*+[^\s;]", member.text(*_SAID_OF_IT))
     is_whole &= all(slot.label in (*_SAID_OF_IT, "type", "table") for slot in member.slots)
-    lines = member.node.extent
-    return Part(loose_item(sort, name, lines, type_, taken), lines if is_whole else None)
+    return Part(loose_item(sort, name, member.node.extent, type_, taken), is_whole)
 
 
 def _type_and_rest(sort: Sort, member: Member, context: Context) -> tuple[str | None, str]:

@@ -99,7 +99,7 @@ def _named(draft: Draft, words: Vocabulary) -> Iterator[Draft]:
         name = name.strip(" *★⭐🔑\ufe0f")
         if re.search(r"\w", name) and len(name) <= LONGEST and not _NO_NAME.search(name):
             is_primary = "🔑" in written or "primary" in phrases_of(words, "remarks").meanings(rest)
-            yield replace(draft, name=name, marked_primary=is_primary)
+            yield replace(draft, name=name, marked_primary=draft.marked_primary or is_primary)
 
 
 def _unmatched(text: str, opening: str, closing: str) -> int | None:

@@ -68,7 +68,7 @@ def _field(
     item = loose_item(Sort.FIELD, draft.name, lines, type_, keys | {"note": note}, written)
     if _says_nothing(draft, words):
         item = with_empty(item, [key for key in ("options", "expression") if key in keys and not keys[key]])
-    return Part(item, lines if is_whole else None)
+    return Part(item, is_whole)
 
 
 def _says_nothing(draft: Draft, words: Vocabulary) -> bool:

@@ -8,8 +8,8 @@ from domains import platform
 from domains.findings import Sort
 from domains.items import Item
 from domains.reading.blocks import Block, Bullet, PipeTable
-from domains.reading.loose.drafts import type_phrases
 from domains.reading.loose.parts import lines_of
+from domains.reading.loose.phrases import phrases_of
 from domains.reading.standard import Reading, line_numbers
 from domains.vocabulary import Vocabulary
 
@@ -50,7 +50,9 @@ def _has_other_forms(blocks: Sequence[Block], reading: Reading, words: Vocabular
         block for block in blocks if block.lines.line not in reading.read and block.lines.line not in reading.prose
     )
     return any(isinstance(block, Bullet | PipeTable) for block in unread) or any(
-        type_phrases(words).at(field.written_type.text) for field in fields if not field.type
+        phrases_of(words, "field-types", "loose-field-types").at(field.written_type.text)
+        for field in fields
+        if not field.type
     )
 
 

@@ -16,7 +16,7 @@ Keys = Mapping[str, Sequence[str] | str | None]
 @dataclass(frozen=True, slots=True)
 class Part:
     item: Item
-    read: Lines | None = None  # The lines that it stands for in full. Where they say more than it does, none.
+    is_whole: bool  # It says all that its lines do. Otherwise they stay unread.
 
 
 def loose_item(sort: Sort, name: str, lines: Lines, type_: str | None, keys: Keys, written_type: str = "") -> Item:
@@ -45,7 +45,7 @@ def as_standard(sort: Sort, node: Node, words: Vocabulary) -> Part | None:
     """A line that is in the standard grammar, keys and all, though it stands in no standard section."""
     item = read_item(sort, Text(node.text), node.lines, words) if node.shape is Shape.BULLET else None
     if item and item.type and item.entries and all(e.key for e in item.entries) and item.name.text[0] not in "*_":
-        return Part(replace(item, loose=True), node.lines)
+        return Part(replace(item, loose=True), is_whole=True)
     return None
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from domains.findings import Sort
 from domains.items import Item
@@ -12,9 +13,9 @@ from domains.reading.loose.displays import read_dashboards, read_views
 from domains.reading.loose.fields import read_fields
 from domains.reading.loose.grids import unknown_headers
 from domains.reading.loose.layout import Node, Shape, lay_out
-from domains.reading.loose.lookalikes import without_lookalikes
 from domains.reading.loose.members import Context
 from domains.reading.loose.parts import Part, lines_of, loose_owner
+from domains.reading.loose.phrases import plain
 from domains.reading.loose.roles import read_roles
 from domains.reading.loose.sentences import Names
 from domains.reading.loose.tables import Table, find_tables
@@ -26,9 +27,6 @@ from domains.vocabulary import Vocabulary
 
 
 def read_loose(blocks: Sequence[Block], reading: Reading, words: Vocabulary) -> Reading:
-    reading = without_lookalikes(blocks, reading, words)
-    if all(block.lines.line in reading.read or block.lines.line in reading.prose for block in blocks):
-        return reading
     standard = {lines_of(item).line: item for item in reading.items if item.sort is Sort.TABLE}
     # With no standard table, a section called Overview may well hold the tables.
     taken = reading.read | reading.prose if standard else reading.read
@@ -41,37 +39,31 @@ def read_loose(blocks: Sequence[Block], reading: Reading, words: Vocabulary) -> 
     views: dict[str, list[Part]] = defaultdict(list)
     for name, view in read_views(context):
         views[name].append(view)
+    items = [_with_views(item, views[table.name]) for table, item in tables.items()]
+    items += (item for item in reading.items if item.sort is not Sort.TABLE)
     boards = list(read_dashboards(context))
-    others = [item for item in reading.items if item.sort is not Sort.TABLE]
-    dashboards = [item.name.text for item in others if item.sort is Sort.DASHBOARD] + [name for name, *_ in boards]
-    roles = list(read_roles(context, dashboards))
-    found = [
-        *(
-            loose_owner(Sort.DASHBOARD, name, board.extent, (part.item for part in parts))
-            for name, board, parts in boards
-        ),
-        *read_workflows(context),
-        *(role for role, _ in roles),
-    ]
-    items = [*(_with_views(item, views[table.name]) for table, item in tables.items()), *others]
-    items += _new(found, items)
+    items += _new([*(board for board, _ in boards), *read_workflows(context)], items)
+    roles = list(read_roles(context, [item.name.text for item in items if item.sort is Sort.DASHBOARD]))
+    items += _new((role for role, _ in roles), items)
     items += _new(_described(root, items, bool(standard), words), items)
 
-    parts = [part for each in (*fields.values(), *views.values(), *(charts for *_, charts in boards)) for part in each]
-    read = [
-        *filter(None, (part.read for part in parts)),
-        *(lines_of(grant) for role, _ in roles for grant in role.children),
-    ]
-    unread = [
-        *(lines_of(part.item) for part in parts if not part.read),
-        *(lines for _, each in roles for lines in each),
-    ]
+    parts = list(chain(*fields.values(), *views.values(), *(charts for _, charts in boards)))
     return replace(
         reading,
+        title=reading.title or plain(titles.top.text),
         items=tuple(sorted(items, key=lambda item: lines_of(item).line)),
-        read=reading.read | _with_frames(root, line_numbers(read) - line_numbers(unread)),
+        read=reading.read | _with_frames(root, _read_in_full(parts, roles)),
         unknown_words=(*reading.unknown_words, *_unknown_words(root, fields, words)),
     )
+
+
+def _read_in_full(parts: Sequence[Part], roles: Sequence[tuple[Item, list[Lines]]]) -> frozenset[int]:
+    """A line can hold several items, and is read only if all of them are."""
+    read = [lines_of(part.item) for part in parts if part.is_whole]
+    read += (lines_of(grant) for role, _ in roles for grant in role.children)
+    unread = [lines_of(part.item) for part in parts if not part.is_whole]
+    unread += (lines for _, each in roles for lines in each)
+    return line_numbers(read) - line_numbers(unread)
 
 
 def _table(table: Table, fields: Sequence[Part]) -> Item:
@@ -99,14 +91,11 @@ def _new(found: Iterable[Item], known: Iterable[Item]) -> list[Item]:
 def _described(root: Node, items: Sequence[Item], has_standard_tables: bool, words: Vocabulary) -> Iterator[Item]:
     """A `###` of a standard section that nothing was read from still names a thing, which others may refer to."""
     taken = line_numbers([lines_of(item) for item in items])
-    for node in root.downward():
-        section = section_of(Text(node.parent.text), words) if node.rank == 3 and node.parent else None
-        if (
-            section in SECTIONS
-            and node.parent
-            and node.parent.rank == 2
-            and (has_standard_tables or section != "tables")
-        ):
+    for heading in root.downward():
+        section = section_of(Text(heading.text), words) if heading.rank == 2 else None
+        if section not in SECTIONS or (section == "tables" and not has_standard_tables):
+            continue
+        for node in (node for node in heading.children if node.rank == 3):
             name = heading_name(Text(node.text)).text
             if name and taken.isdisjoint(line_numbers([node.extent])):
                 yield loose_owner(SECTIONS[section][0], name, node.extent, ())

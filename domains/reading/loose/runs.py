@@ -142,7 +142,8 @@ def _primary(node: Node, words: Vocabulary) -> Run | None:
     if node.shape is not Shape.LINE or words.word("remarks", label) != "primary":
         return None
     draft = next(iter(_cuts(Node(Shape.LINE, rest.strip(), node.lines, node.rank), (), words).values()), None)
-    return draft and run_of(node, [replace(draft, name=f"{draft.name} (primary)", node=node)], words, has_header=True)
+    drafts = [replace(draft, node=node, marked_primary=True)] if draft else []
+    return run_of(node, drafts, words, has_header=True)
 
 
 def _json(code: Node, words: Vocabulary) -> Run | None:

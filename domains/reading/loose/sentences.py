@@ -1,4 +1,4 @@
-"""Cuts a sentence into tokens, and finds its conditions and the shapes that the caller knows.
+"""Cuts a sentence into tokens, and finds in them the shapes that the caller knows.
 
 A token can be several things at once: 门店 may be a table, a field and an option. The shape decides.
 """
@@ -7,8 +7,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
+from domains import platform
 from domains.findings import Sort
 from domains.items import Item
 from domains.reading.loose.phrases import Phrases, key_of, plain
@@ -21,7 +21,7 @@ LONGEST_SENTENCE = 2000
 _GROUPS = {"operators": "operator", "states": "state", "rollups": "rollup", "directions": "direction"}
 _GROUPS |= {"weekdays": "weekday", "units": "unit", "grant-types": "level", "loose-grant-types": "level"}
 _LITERAL = re.compile(
-    r"(?P<clock>\d{1,2}[:：]\d\d)|(?P<number>(?<![\w.])-?\d+(?:\.\d+)?(?![.\dA-Za-z%])|\d+(?:\.\d+)?(?![.\dA-Za-z%]))"
+    r"(?P<clock>\d{1,2}[:：]\d\d)|(?P<number>(?:(?<!\w)-)?\d++(?:,\d{3})*+(?:\.\d++)?+(?![A-Za-z%]))"
     r"|(?P<stop>[;；。()（）|｜·\n]|\.(?=\s|$)|[—–]+|\s-\s)|(?P<comma>[,，、])|(?P<colon>[:：.])"
     r"|(?P<quoted>`[^`]++`|\"[^\"]++\"|“[^“”]++”|「[^「」]++」|\[[^\[\]]++\]|\{[^{}]++\})|(?P<space>[\s*]+|`)"
 )
@@ -86,11 +86,13 @@ class Names:
         for token in words:
             if "table" in token.kinds and ("field" not in token.kinds or token is words[0]):
                 return token.kinds["table"]
-        fields = [token.kinds["field"] for token in tokens if "field" in token.kinds]
-        candidates = min((self.owners.get(key_of(field), []) for field in fields), key=len, default=self.fields)
         if len(self.fields) == 1:
             return next(iter(self.fields))
-        holders = [table for table in islice(candidates, 100) if all(self.field(table, field) for field in fields)]
+        fields = [token.kinds["field"] for token in tokens if "field" in token.kinds]
+        candidates = min((self.owners[key_of(field)] for field in fields), key=len, default=[])
+        if len(candidates) > platform.LIMITS["tables and dashboards"].most:
+            return None
+        holders = [table for table in candidates if all(self.field(table, field) for field in fields)]
         return holders[0] if len(holders) == 1 else None
 
     def field(self, table: str | None, written: str) -> Item | None:
@@ -163,7 +165,7 @@ def _scan(text: str, names: Names) -> Iterator[Token]:
 
 def _literal(literal: re.Match[str], names: Names) -> Kinds:
     if literal.lastgroup != "quoted":
-        return {literal.lastgroup or "": literal[0]}
+        return {literal.lastgroup or "": literal[0].replace(",", "")}
     text = literal[0][1:-1]
     known = {kind: name for kind, name in (names.phrases.get(text) or {}).items() if kind in ("table", "field")}
     return {"quoted": text} | ({"field": text} if literal[0][0] in "[{" else {}) | known

@@ -160,6 +160,11 @@ def test_half_of_a_condition_or_a_name_is_not_read(words):
     assert said(view.item) == "grid"
 
 
+def test_a_number_keeps_its_thousands():
+    [view] = orders(more="## 视图\n- **大单**（订单表 · 表格视图）：数量 > 1,000").design.views
+    assert said(view.item) == "grid; filter: [数量] > 1000"
+
+
 def test_a_grant_with_a_proviso_is_not_read_as_one_without():
     checked = orders(more="## 权限\n- **销售**：订单表可编辑（仅本人的）；客户表只读，隐藏城市")
     assert [(grant.name, said(grant.item)) for grant in checked.design.grants] == [
