@@ -5,9 +5,10 @@ import random
 import statistics
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from itertools import cycle, islice
 from typing import Any
 
@@ -52,6 +53,7 @@ def judgefix(document: str, query: str, policy: Policy, model: Model) -> Ending:
 
 
 def noise(scale: float, seed: int) -> Noise:
+    """Only the rate of invented findings comes from a measurement. The others are assumed, hence the sweep."""
     invents = 1 - (1 - SOUND_BUT_FAILED) ** (1 / 4)
     rates = {"invents": invents, "misses": 0.2, "garbles": 0.15, "botches": 0.15, "strays": 0.15}
     return Noise(**{name: scale * rate for name, rate in rates.items()}, seed=seed)
@@ -98,6 +100,18 @@ def settings(sample: int, seed: int) -> Iterator[tuple[str, Sequence[Row], Noise
         yield f"rules see {visible} of 3 faults", with_three_faults(sample // 2, visible), noise(1, seed)
 
 
+def line(name: str, ours: Tally, theirs: Tally) -> str:
+    cells = [
+        f"{ours.calls:.1f} / {theirs.calls:.1f} = {ours.calls / theirs.calls:.2f}",
+        f"{ours.tokens:,.0f} / {theirs.tokens:,.0f} = {ours.tokens / theirs.tokens:.2f}",
+        f"{ours.released} / {theirs.released}",
+        f"{ours.falsely_released} / {theirs.falsely_released}",
+        f"{ours.sound_edited} / {theirs.sound_edited}",
+        f"{ours.prefix_share:.0%} / {theirs.prefix_share:.0%}",
+    ]
+    return f"| {name} | {ours.documents} | {' | '.join(cells)} |"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sample", type=int, default=30, help="documents for each noise; half as many for each share")
@@ -106,21 +120,17 @@ def main() -> None:
     print("Simulated. Each cell is judgefix / baseline; calls and tokens are for one document.\n")
     print("| setting | documents | calls | tokens | released | falsely | sound but edited | prefix seen |")
     print("|-|-|-|-|-|-|-|-|")
-    for name, rows, noisy in settings(options.sample, options.seed):
-        ours, theirs = (run(arm, rows, noisy) for arm in (judgefix, baseline.repair))
-        cells = [
-            f"{ours.calls:.1f} / {theirs.calls:.1f} = {ours.calls / theirs.calls:.2f}",
-            f"{ours.tokens:,.0f} / {theirs.tokens:,.0f} = {ours.tokens / theirs.tokens:.2f}",
-            f"{ours.released} / {theirs.released}",
-            f"{ours.falsely_released} / {theirs.falsely_released}",
-            f"{ours.sound_edited} / {theirs.sound_edited}",
-            f"{ours.prefix_share:.0%} / {theirs.prefix_share:.0%}",
-        ]
-        print(f"| {name} | {len(rows)} | {' | '.join(cells)} |", flush=True)
-    rows = evaluation_set()[: options.sample]
-    ours, theirs = (run(arm, rows, noise(1, options.seed), LATENCY) for arm in (judgefix, baseline.repair))
+    with ProcessPoolExecutor() as pool:
+
+        def both(rows: Sequence[Row], noisy: Noise, latency: float = 0) -> Iterator[Tally]:
+            return pool.map(partial(run, rows=rows, noise=noisy, latency=latency), (judgefix, baseline.repair))
+
+        started = [(name, both(rows, noisy)) for name, rows, noisy in settings(options.sample, options.seed)]
+        for name, tallies in started:
+            print(line(name, *tallies), flush=True)
+        ours, theirs = both(evaluation_set()[: options.sample], noise(1, options.seed), LATENCY)
     times = f"{ours.seconds:.1f} s / {theirs.seconds:.1f} s = {ours.seconds / theirs.seconds:.2f}"
-    print(f"\nWall time for one document, over {len(rows)} at {LATENCY:g} s a call: {times}")
+    print(f"\nWall time for one document, over {ours.documents} at {LATENCY:g} s a call: {times}")
 
 
 if __name__ == "__main__":

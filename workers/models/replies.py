@@ -14,6 +14,9 @@ from workers.models.endpoints import Endpoint
 
 LONGEST_PAUSE = 300  # seconds; a provider that asks for more has run out for the hour or the day
 
+# Local servers take any word for a key, and a patch that happens to use that word must keep it.
+_SECRET = re.compile(r"\S{20}|(?=.*\d)(?=.*[A-Za-z])\S{8}")
+
 _BY_STATUS = {
     401: Failure.KEY_REFUSED,
     402: Failure.QUOTA_SPENT,
@@ -81,6 +84,8 @@ def read_answer(endpoint: Endpoint, body: bytes, estimated_input: int, seconds: 
     if error := completion.error or choice.error:
         raise read_error(endpoint, 200, error, {})
     text = _text_of(choice.message or _Message())
+    if _SECRET.match(endpoint.key):  # a gateway may echo the request's headers
+        text = text.replace(endpoint.key, "[key]")
     usage = _usage_of(completion.usage or _Usage(), endpoint, estimated_input, text)
     cut_off = choice.finish_reason in ("length", "content_filter", "error")
     return Answer(text, usage, cut_off, endpoint.model, round(seconds, 3))

@@ -222,6 +222,13 @@ def test_the_key_is_in_no_error_or_log(status, caplog):
     assert "\x1b" not in shown
 
 
+@pytest.mark.parametrize(("key", "text"), [(KEY, "Bearer [key]"), ("anything", "Bearer anything")])
+def test_a_real_key_is_in_no_answer(monkeypatch, key, text):
+    monkeypatch.setenv("TEST_KEY", key)
+    with answering(lambda chat: chat.headers["authorization"]) as (client, _):
+        assert client.ask(request()).text == text
+
+
 def test_a_key_that_cannot_be_sent_is_not_shown(monkeypatch):
     monkeypatch.setenv("TEST_KEY", "sk-密钥\nsecret")
     with answering("Yes.") as (client, chats):
