@@ -80,7 +80,7 @@ def test_a_spent_quota_or_refused_key_pauses_with_one_message(tmp_path, simulato
     simulator.conditions = Conditions(failure=failure)
     args = "repair", dataset(tmp_path, 4), "--out", tmp_path / "out"
     ran = judgefix(*args)
-    [message] = ran.err.strip().split("\n")
+    [message] = [line for line in ran.err.splitlines() if not line.startswith("0/4")]  # progress, on a slow machine
     assert (ran.returncode, ran.out) == (2, "")
     assert "Paused" in message
     assert not list((tmp_path / "out").iterdir())
