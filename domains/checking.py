@@ -122,10 +122,11 @@ def _findings(rule: Rule, design: Design, house: House) -> Iterator[Finding]:
     yield from found.values()
 
 
-def _position(finding: Finding) -> tuple[int, ...]:
-    if isinstance(finding.location, Lines):
-        return (finding.location.line,)
-    return tuple(int(step) for step in finding.location.pointer.split("/") if step.isdecimal() and len(step) < 9)
+def _position(finding: Finding) -> tuple[str, ...]:
+    """In a plan, keys sort as they are usually written: `fields` before `views`."""
+    location = finding.location
+    steps = [str(location.line)] if isinstance(location, Lines) else location.pointer.split("/")
+    return tuple(step.zfill(9) if step.isdecimal() else step for step in steps)
 
 
 def _ink(text: str) -> int:

@@ -8,7 +8,7 @@ MAX_BYTES = 2_000_000
 MAX_DEPTH = 64
 BOM = "\ufeff"
 
-_OPENS_A_PLAN = re.compile(r"\ufeff?\s*+(?:(?:```|~~~)[^\n]*+\s*+)?(?:\[\s*+)?\{(?![{%])")
+_OPENS_A_PLAN = re.compile(r"\ufeff?\s*+(?:(?:(?:```|~~~|//)[^\n]*+|/\*[\s\S]*?\*/)\s*+)*+(?:\[\s*+)?\{(?![{%])")
 
 
 class Unreadable(Exception):

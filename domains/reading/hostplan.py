@@ -11,7 +11,7 @@ from domains.reading.entries import read_values
 from domains.reading.json_syntax import parse_json
 from domains.reading.standard import requirement
 from domains.source import Pointer, Text
-from domains.vocabulary import Vocabulary
+from domains.vocabulary import Vocabulary, fold
 
 Json = dict[str, object]
 
@@ -55,7 +55,7 @@ class _Reader:
     def _task(self, task: object, pointer: str) -> Task | None:
         if not self._is_named(task, pointer, None) or not isinstance(task, dict):
             return None
-        sort = next((sort for sort in CHILDREN if sort == str(task.get("type")).lower()), None)
+        sort = next((sort for sort in CHILDREN if sort == fold(str(task.get("type")))), None)
         if sort is None:
             self._refuse(task, pointer, None, f"A task's type is one of {', '.join(CHILDREN)}.")
             return None

@@ -12,6 +12,14 @@ from domains.verifying.targets import is_about_a_gap, is_by_rule
 
 _FIELD_LISTS = ("read-only fields", "create-only fields", "hidden fields")
 _ROW_FILTERS = ("edit rows", "read rows")
+_ABOUT_THE_LEVEL = (
+    "dashboard-level",
+    "records-without-edit",
+    "unknown-type",
+    "unknown-key",
+    "invalid-value",
+    "duplicate-name",
+)
 
 
 def access_breaches(diff: Diff, targets: Sequence[Finding], in_scope: Collection[Change]) -> Iterator[Breach]:
@@ -95,15 +103,15 @@ def _concerns(target: Finding, role: Role, on: Subject, old: Grant | None, new: 
         return new is not None and not was_spelled_out and (new.name != ALL_TABLES or not _differing_keys(faulty, new))
     if old is None or old.subject != subject:
         return target.cause == on
-    lacks_a_field = (
-        target.cause is not None and target.cause.sort is Sort.FIELD and target.cause not in diff.before.parts
-    )
-    return not lacks_a_field or _keeps_what_worked(old, new)
+    return target.rule in _ABOUT_THE_LEVEL or _keeps_what_worked(old, new, target)
 
 
-def _keeps_what_worked(old: Grant, new: Grant | None) -> bool:
-    """One wrong name in a grant is no leave to change its level, or to drop the right names beside it."""
+def _keeps_what_worked(old: Grant, new: Grant | None, target: Finding) -> bool:
+    """A fault in a row filter or a field list is no leave to change the level, lift a row limit or free a field."""
     if new is None or (old.level, old.records) != (new.level, new.records):
         return False
+    if (old.read_rows and not new.read_rows) or (old.edit_rows and not (new.edit_rows or new.read_rows)):
+        return False
     lists = (old.read_only, new.read_only), (old.create_only, new.create_only), (old.hidden, new.hidden)
-    return all({field.name for field in was} <= {field.name for field in now} for was, now in lists)
+    freed = {name for was, now in lists for name in {field.name for field in was} - {field.name for field in now}}
+    return all(f"[{name}]" in target.message for name in freed)

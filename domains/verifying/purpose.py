@@ -47,6 +47,8 @@ def _loss(old: Part, new: Part | None, diff: Diff) -> str | None:
     if old.item.type in platform.DERIVED and isinstance(field, Field) and not field.is_computed:
         is_written = any(user.sort is Sort.STEP for user in diff.graph_after.used_by(new.subject))
         return None if is_written else "it is no longer calculated, and nothing writes it"
+    if names_in(old.item, "to") and not any("{" in recipient.text for recipient in new.item.values("to")):
+        return "its message no longer goes to the record's own person"
     # What depends on the item in turn has to go, or the circle stays.
     if (dropped := _dropped(old.item, new.item)) and old.subject not in diff.graph_before.needs([old.subject]):
         return f"its use of {', '.join(f'[{name}]' for name in sorted(dropped))} was dropped"

@@ -99,6 +99,7 @@ def test_slips_in_a_plan_are_mended(old, new):
         ('{"tasks": {"id": "t1"}}', ["malformed-plan"]),
         ('{"tasks": [{"id": "t1", "type": "report", "name": "R"}]}', ["malformed-plan"]),
         ('{"tasks": [{"type": "table", "name": "T", "description": "Things."}]}', ["task-id"]),
+        ('// Draft\n/* of\nMay */ {"tasks": []}', ["invalid-json"]),
         ('{"tasks": [], "tasks": []}', ["invalid-json"]),
         ('{"tasks": [], "goal": "\\ud800"}', ["invalid-json"]),
     ],

@@ -15,6 +15,7 @@ BAD_CHART = ("SUM([Amount])", "SUM([Total])")
 BAD_FORMULA = ("[Budget] - [Spent]", "[Budget] - [Costs]")
 BAD_RECIPIENT = ("{Each claim}.[Approver]", "{Each claim}.[Manager]")
 BAD_GRANT = ("[Budget] | [Spent] |", "[Budget] | [Costs] | [Spent] |")
+BAD_ROWS = ("[Claimant] = me", '[Claimant] = "Ada"')
 BAD_JSON = ('"Camera"]}', '"Camera"}')
 CHART = next(line for line in CLAIMS.splitlines(keepends=True) if line.startswith("- Approved by category"))
 PROSE = ("## Permissions", "### Audit\n\nEach month, tell Finance the Amount of ten claims.\n\n## Permissions")
@@ -92,6 +93,9 @@ def test_a_substitution_is_left_to_a_question():
         (Condition.ACCESS_CHANGED, BAD_GRANT, [("[Budget] | [Costs] | ", "")]),
         (Condition.ACCESS_CHANGED, BAD_CHART, [undone(BAD_CHART), ("records: add;", "records: add | delete;")]),
         (Condition.ACCESS_CHANGED, BAD_GRANT, [undone(BAD_GRANT), ("read rows: [Claimant] = me; ", "")]),
+        (Condition.ACCESS_CHANGED, BAD_ROWS, [undone(BAD_ROWS), ("read rows: [Claimant]", "edit rows: [Claimant]")]),
+        (Condition.ACCESS_CHANGED, BAD_ROWS, [undone(BAD_ROWS), ("records: add;", "records: none;")]),
+        (Condition.PURPOSE_LOST, BAD_RECIPIENT, [("{Each claim}.[Manager]", '"Finance"')]),
         (Condition.OUT_OF_SCOPE, BAD_CHART, [undone(BAD_CHART), ("> 500", "> 900")]),
         (Condition.OUT_OF_SCOPE, BAD_CHART, [undone(BAD_CHART), new_field("Mood: rating")]),
         (Condition.OUT_OF_SCOPE, BAD_CHART, [undone(BAD_CHART), ("Submits claims.", "Does nothing.")]),
