@@ -119,7 +119,9 @@ def time_commands(times: Times, folder: Path, seed: int, model: Mapping[str, str
         run("repair rows.jsonl --out out", "again", settings=model)
         run("replay ledger.jsonl")
         run("replay ledgers --recount")
-        run("diagnose ledgers")
+        run("eval rows.jsonl --out run", settings=model)
+        run("compare run run")
+        run("diagnose run")
 
 
 def time_endpoints(times: Times, deployment: Deployment, simulator: Simulator, seed: int) -> None:
