@@ -12,6 +12,7 @@ from domains.verifying.targets import is_about_a_gap, is_by_rule
 
 _FIELD_LISTS = ("read-only fields", "create-only fields", "hidden fields")
 _ROW_FILTERS = ("edit rows", "read rows")
+_ABOUT_A_FIELD = ("row-filter-field", "field-access")
 _ABOUT_THE_LEVEL = (
     "dashboard-level",
     "records-without-edit",
@@ -114,4 +115,4 @@ def _keeps_what_worked(old: Grant, new: Grant | None, target: Finding) -> bool:
         return False
     lists = (old.read_only, new.read_only), (old.create_only, new.create_only), (old.hidden, new.hidden)
     freed = {name for was, now in lists for name in {field.name for field in was} - {field.name for field in now}}
-    return all(f"[{name}]" in target.message for name in freed)
+    return all(target.rule in _ABOUT_A_FIELD and f"[{name}]" in target.message for name in freed)

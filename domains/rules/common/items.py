@@ -35,10 +35,12 @@ def missing_key(design: Design) -> Iterator[Problem]:
     A note does not stand in for it, since a builder does not act on notes.
     """
     for part, shape in _shaped(design):
-        if part.item.loose or not all(entry.key for entry in part.item.entries):
+        if not all(entry.key for entry in part.item.entries):
             continue  # Beside an unknown key, the missing one is most likely that one, misspelt.
+        # Outside the standard form, a key that is absent may only be unread. One that is there and empty is missing.
+        required = [key for key in shape.required if not part.item.loose or part.item.entry(key)]
         if missing := [
-            key for key in shape.required if not any(value.text.strip('"') for value in part.item.values(key))
+            key for key in required if not any(value.text.strip('"') for value in part.item.values(key))
         ]:
             yield Problem(part, f"{_described(part)} needs {_keys(part, missing)}. Add it.")
 
