@@ -6,9 +6,20 @@ from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
+from domains.platform import SHAPES
+
 Words = Mapping[str, Mapping[str, Sequence[str]]]
 
-WORDS: Words = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+def _words() -> Words:
+    """A type of the platform is known by its English name even before it has other spellings."""
+    listed = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    for sort, types in SHAPES.items():
+        listed[f"{sort}-types"] = {name: [name] for name in types} | listed[f"{sort}-types"]
+    return listed
+
+
+WORDS = _words()
 
 
 def fold(name: str) -> str:

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
+from domains import platform
 from domains.findings import Domain
 from domains.rules import RULES, Rule
 from service.cli.options import FormatOption, Output
@@ -16,12 +17,26 @@ from service.cli.report import headline, styled
 from service.cli.terminal import Stop, console, print_json, show
 
 _DOMAIN_ORDER = [None, *Domain]
+_INTRODUCTION = """# Rules
+
+Rules decide all that can be decided exactly, with no model. `judgefix rules --markdown` prints this page.
+
+An **error** bars release, and only a [waiver](policy.md) overrules it. A **warning** is a lead for the model Judges.
+A rule only warns where the platform's documents are unconfirmed or disagree, and where unread text may hold what seems
+to be missing. [Outside the standard form](other-forms.md), only unknown fields and circular fields can be errors.
+
+An error with only one reading has a **mechanical fix**: a name that differs by case, spacing or width, a habit from
+another tool or keyboard, a line written twice, a missing `depends_on`, a fence around the document. `repair` applies
+these first, at no cost. They never guess, and never drop the author's words.
+
+The facts are those of the platform's `base/v3` API, from its documents. None was tried on a live Base."""
 _KEYS = ("domain", "severity", "summary", "explanation", "wrong", "right")
 
 
 def rules(
     rule: Annotated[str | None, typer.Argument(metavar="RULE", help="The rule to explain.")] = None,
     output: FormatOption = Output.TEXT,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print the manual's page of rules.")] = False,
 ) -> None:
     """List the rules, or explain one with an example."""
     if rule and rule not in RULES:
@@ -29,7 +44,9 @@ def rules(
         hint = f"Nearest: {', '.join(nearest)}" if nearest else "`judgefix rules` lists them."
         raise Stop(f"there is no rule {rule!r}. {hint}")
     chosen = [RULES[rule]] if rule else sorted(RULES.values(), key=lambda it: (_DOMAIN_ORDER.index(it.domain), it.id))
-    if output is Output.JSON:
+    if markdown:
+        print("\n\n".join(_page(chosen)))
+    elif output is Output.JSON:
         for each in chosen:
             print_json({"rule": each.id} | {key: getattr(each, key) for key in _KEYS})
     elif rule:
@@ -54,3 +71,14 @@ def _explained(rule: Rule) -> Iterator[Text]:
     for title, example, style in ("Wrong:", rule.wrong, "red"), ("Right:", rule.right, "green"):
         yield styled(f"\n{title}", f"bold {style}")
         yield styled(textwrap.indent(textwrap.dedent(example).strip("\n"), "    "))
+
+
+def _page(listed: list[Rule]) -> Iterator[str]:
+    yield _INTRODUCTION
+    for domain, of_domain in groupby(listed, key=lambda rule: rule.domain):
+        yield f"## {(domain or 'every domain').capitalize()}"
+        for rule in of_domain:
+            yield from (f"### {rule.id}", f"{rule.severity.capitalize()}. {rule.summary} {rule.explanation}".rstrip())
+            yield f"````diff\n{textwrap.indent(rule.wrong, '-')}\n{textwrap.indent(rule.right, '+')}\n````"
+    rows = (f"| {name} | {limit.most:,} |" for name, limit in platform.LIMITS.items())
+    yield from ("## Limits", "\n".join(("| `over-limit` counts | at most |", "|-|-|", *rows)))

@@ -39,9 +39,7 @@ def missing_key(design: Design) -> Iterator[Problem]:
             continue  # Beside an unknown key, the missing one is most likely that one, misspelt.
         # Outside the standard form, a key that is absent may only be unread. One that is there and empty is missing.
         required = [key for key in shape.required if not part.item.loose or part.item.entry(key)]
-        if missing := [
-            key for key in required if not any(value.text.strip('"') for value in part.item.values(key))
-        ]:
+        if missing := [key for key in required if not any(value.text.strip('"') for value in part.item.values(key))]:
             yield Problem(part, f"{_described(part)} needs {_keys(part, missing)}. Add it.")
 
 

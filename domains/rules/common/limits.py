@@ -25,9 +25,9 @@ def over_limit(design: Design) -> Iterator[Problem]:
 
 @rule("invalid-name", wrong="- Waiting [all]: grid", right="- Waiting (all): grid")
 def invalid_name(design: Design) -> Iterator[Problem]:
-    """A name is too long, or holds a character that the platform bans.
+    r"""A name is too long, or holds a character that the platform bans.
 
-    A table's name has none of `/ \\\\ ? * : [ ]`, and a view's no brackets. Both have at most 100 characters, as has
+    A table's name has none of `/ \ ? * : [ ]`, and a view's no brackets. Both have at most 100 characters, as has
     any field that is referred to.
     """
     for part in design.written:
