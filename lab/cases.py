@@ -1,13 +1,13 @@
 """The documents of a run, put together from its ledgers and its result files. Either is enough."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path, PurePath
 from urllib.parse import quote, unquote
 
 from domains.findings import Severity
-from lab.files import files_at
+from lab.files import BadInput, files_at
 from lab.records import is_ledger, read_record
 from lab.results import Told, read_results
 from lab.work import Work, work_in
@@ -32,20 +32,28 @@ class Case:
     work: Work | None = None
 
 
-def cases_at(paths: Sequence[Path]) -> Iterator[Case]:
-    """One at a time, so that a backlog's ledgers are never all in memory."""
+def cases_at(paths: Sequence[Path], skip: Callable[[BadInput], None]) -> Iterator[Case]:
+    """One at a time, so that a backlog's ledgers are never all in memory. A bad file stops nothing else."""
     files = {path: is_ledger(path) for path in files_at(paths)}
     unclaimed = dict.fromkeys(path for path in files if files[path])
     by_row = _by_row(list(unclaimed))
-    for told in (told for path in files if not files[path] for told in read_results(path)):
+    for told in _results([path for path in files if not files[path]], skip):
         names = quote(told.source, safe="")[:100], PurePath(told.source).name
-        if ledger := next((path for name in names for path in by_row.get(name, ()) if path in unclaimed), None):
+        ledgers = (path for name in names for path in by_row.get(name, ()) if path in unclaimed)
+        case = None
+        if not told.error and (ledger := next(ledgers, None)):
             del unclaimed[ledger]
-            case = _recorded(told.source, ledger)
-            yield replace(_told(told), work=case.work) if case.outcome == UNFINISHED else case
-        else:
-            yield _told(told)
-    yield from (_recorded(unquote(_stem(path)), path) for path in unclaimed)
+            case = _recorded(told.source, ledger, skip)
+        yield case if case and case.outcome != UNFINISHED else _told(told, case.work if case else None)
+    yield from filter(None, (_recorded(unquote(_stem(path)), path, skip) for path in unclaimed))
+
+
+def _results(paths: Sequence[Path], skip: Callable[[BadInput], None]) -> Iterator[Told]:
+    for path in paths:
+        try:
+            yield from read_results(path)
+        except BadInput as error:
+            skip(error)
 
 
 def _by_row(ledgers: Sequence[Path]) -> Mapping[str, Sequence[Path]]:
@@ -62,8 +70,12 @@ def _stem(ledger: Path) -> str:
     return ledger.name.removesuffix(".jsonl").removesuffix(".ledger")
 
 
-def _recorded(name: str, ledger: Path) -> Case:
-    record = read_record(ledger)
+def _recorded(name: str, ledger: Path, skip: Callable[[BadInput], None]) -> Case | None:
+    try:
+        record = read_record(ledger)
+    except BadInput as error:
+        skip(error)
+        return None
     usage, work = spent(record.entries), work_in(record)
     if not (ended := record.ended):
         return Case(name, UNFINISHED, "", "", (), usage, work)
@@ -71,6 +83,6 @@ def _recorded(name: str, ledger: Path) -> Case:
     return Case(name, ended.outcome.value, ended.cause or "", ended.message, left, usage, work)
 
 
-def _told(told: Told) -> Case:
+def _told(told: Told, work: Work | None) -> Case:
     left = [(finding.rule, finding.domain) for finding in told.findings if finding.severity == Severity.ERROR]
-    return Case(told.source, told.outcome, told.cause or "", told.message or told.error, left, told.usage)
+    return Case(told.source, told.outcome, told.cause or "", told.message or told.error, left, told.usage, work)

@@ -18,6 +18,10 @@ class Frozen:
     settings: Mapping[str, str]
     """What the hashes were made of, as far as people can read it: it tells which key or file was changed."""
 
+    @property
+    def name(self) -> str:
+        return digest(self.hashes)[:8]
+
 
 @dataclass(frozen=True)
 class Difference:

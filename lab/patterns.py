@@ -171,8 +171,9 @@ def _candidates(visits: Sequence[Visit], fate: Fate) -> list[Candidate]:
 
 def _rejection(candidate: Candidate) -> Sign:
     """A candidate has a score only if the Verifier's model was asked."""
-    judge = "a hard condition" if candidate.proposed.score is None else _VERIFY
-    return Sign(Pattern.GAINLESS, f"{_FIX}, or {judge}", _reason(candidate), candidate.tokens)
+    reason = _reason(candidate)
+    rejecter = f"the hard condition '{reason.partition(':')[0]}'" if candidate.proposed.score is None else _VERIFY
+    return Sign(Pattern.GAINLESS, f"{_FIX}, or {rejecter}", reason, candidate.tokens)
 
 
 def _reason(candidate: Candidate) -> str:

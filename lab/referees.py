@@ -62,7 +62,7 @@ def reviewed(row: Row, output: str, model: Model, ledger: Ledger) -> Refereed:
         return Refereed(failure=str(error), usage=spent(ledger.entries()))
     changed = output != row.document
     reviews = [Review(each.sound, each.harmed and changed, (*each.faults, *each.harms)) for each in answers]
-    return Refereed(reviews, usage=spent(ledger.entries()))
+    return Refereed(tuple(reviews), usage=spent(ledger.entries()))
 
 
 def read_labels(path: Path, name: str | None, ids: set[str]) -> Labels:
@@ -89,7 +89,7 @@ def labelled(row: Row, output: str, labels: Labels) -> Refereed:
         len(said) >= _SHORTEST_VERSION and version(output).startswith(said)
     ):
         return Refereed(failure=f"Its label is for version {said[:12]}, and the output is {version(output)[:12]}.")
-    return Refereed([review])
+    return Refereed((review,))
 
 
 def _answer(recorder: Recorder, messages: tuple[Message, ...], review: int) -> RefereeAnswer:

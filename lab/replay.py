@@ -77,6 +77,7 @@ class Replayed:
             "replay": self.course,
             "explanation": self.message,
             "changed": self.changed,
+            "recorded_end": self.record.ended and to_json(self.record.ended),
             "same_bytes": self.same_bytes,
             "decisions": len(self.events),
             "answers_recorded": sum(isinstance(entry, Answered) for entry in self.record.entries),

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from domains.rows import RESULT_COLUMN, UNREADABLE
 from lab.files import BadInput
 from workers.models.calls import Usage
+from workers.repair.result import Outcome
 
 
 class _Found(BaseModel):
@@ -55,6 +56,6 @@ def _read(line: bytes, place: str) -> Told:
         told = Told.model_validate(row.get(RESULT_COLUMN, row) if isinstance(row, Mapping) else row)
     except (ValueError, RecursionError):
         told = None
-    if told is None or (told.outcome == UNREADABLE and not told.error):
+    if told is None or not (told.outcome in set(Outcome) or (told.outcome == UNREADABLE and told.error)):
         raise BadInput(f"{place}: neither a ledger entry nor a result of `repair` or `eval`.")
     return told

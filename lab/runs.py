@@ -30,14 +30,14 @@ class Review:
     sound: bool
     harmed: bool | None
     """None where an outside label does not say."""
-    reasons: Sequence[str] = ()
+    reasons: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Refereed:
     """All the reviews of one output, or why there are none."""
 
-    reviews: Sequence[Review] = ()
+    reviews: tuple[Review, ...] = ()
     failure: str = ""
     usage: Usage = field(default_factory=Usage)
 

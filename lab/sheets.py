@@ -49,7 +49,8 @@ def read_sheet(path: Path, columns: Sequence[str]) -> Iterator[Line]:
 
 
 def folded(cell: str) -> str:
-    return unicodedata.normalize("NFKC", cell).casefold()
+    """A keyword, however it was typed."""
+    return unicodedata.normalize("NFKC", cell).casefold().rstrip(".。")
 
 
 def _under_header(path: Path, text: str, columns: Sequence[str]) -> tuple[Iterator[tuple[int, list[str]]], list[str]]:

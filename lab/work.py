@@ -76,8 +76,6 @@ def _with_answers(record: Record) -> Iterator[tuple[Event, list[Answered]]]:
         if isinstance(entry, Answered) and not is_recovery(entry):
             waiting.append(entry)
         elif isinstance(entry, Decided):
-            # A later attempt that decides otherwise takes up the answers of the decisions that it replaces.
-            waiting = [answer for answers in used[entry.index :] for answer in answers] + waiting
             used[entry.index :] = [[answer for answer in waiting if _leads_to(answer, entry)]]
             waiting = [answer for answer in waiting if not _leads_to(answer, entry)]
     return zip(record.events, used, strict=True)
@@ -85,7 +83,7 @@ def _with_answers(record: Record) -> Iterator[tuple[Event, list[Answered]]]:
 
 def _leads_to(answer: Answered, decided: Decided) -> bool:
     if decided.event.get("kind") == Voted.kind:
-        return answer.purpose == "judge" and answer.labels.get("domain") == decided.event["domain"]
+        return answer.purpose == "judge" and answer.labels.get("domain") == decided.event.get("domain")
     return decided.event.get("kind") in (Proposed.kind, GaveUp.kind) and answer.purpose in ("fix", "verify")
 
 

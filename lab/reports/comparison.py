@@ -61,7 +61,7 @@ def report_of(names: tuple[str, str], a: Run, b: Run, comparison: Comparison) ->
             "What else differs", ("what", "A", "B"), [(each.what, each.a, each.b) for each in comparison.differences]
         ),
     ]
-    return Report(f"A: {names[0]}, against B: {names[1]}", headline, tone, _notes(comparison), sections)
+    return Report(f"Comparison of {names[0]} (A) with {names[1]} (B)", headline, tone, _notes(comparison), sections)
 
 
 def _notes(comparison: Comparison) -> list[str]:

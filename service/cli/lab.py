@@ -20,7 +20,7 @@ from service.cli.options import (
     policy_at,
     query_given,
 )
-from service.cli.terminal import Status, Stop, stopping_on
+from service.cli.terminal import Status, Stop, complain, stopping_on
 
 if TYPE_CHECKING:
     from lab.referees import Labels, Reviewer
@@ -29,7 +29,10 @@ if TYPE_CHECKING:
 
 def eval(  # noqa: A001 - a command is the function of its own name
     dataset: Annotated[str, typer.Argument(metavar="DATASET", help="A .jsonl dataset.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The run's folder: a new one, or one to go on with.")],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The run's folder, new or to go on with. [default: runs/DATASET-HASH]"),
+    ] = None,
     policy: PolicyOption = None,
     referee: Annotated[
         str | None,
@@ -54,6 +57,7 @@ def eval(  # noqa: A001 - a command is the function of its own name
     """
     require_extra("eval", "scipy", "matplotlib")
     from lab.evaluation import Evaluation, require_distinct_ids
+    from lab.freezing import freeze
     from lab.reports.evaluation import report_of
     from lab.runs import Folder
     from lab.summary import summarise
@@ -63,18 +67,24 @@ def eval(  # noqa: A001 - a command is the function of its own name
 
     if no_referee and (referee or labels or referee_only):
         raise Stop("--no-referee does not go with --referee, --labels or --referee-only")
-    rows, rules, folder = _rows_of(Input(dataset), columns, query), policy_at(policy), Folder(out)
+    if referee_only and not (out and out.is_dir()):
+        raise Stop("--referee-only needs --out, with the folder of an earlier run")
+    rows, given = _rows_of(Input(dataset), columns, query), policy_at(policy)
     with stopping_on(BadInput, Misconfigured):
         require_distinct_ids(rows)
-        by = None if no_referee else _referee(referee, labels, rules, {row.id for row in rows})
+        by = None if no_referee else _referee(referee, labels, given, {row.id for row in rows})
+        lineup = None if referee_only else lineup_of(given)
+        folder = Folder(out or Path("runs", f"{Path(dataset).stem}-{freeze(rows, given, lineup).name}"))
         with folder.held(), metered() as meter:
             meter.total = len(rows)
             evaluation = Evaluation(folder, rows, at_once, lambda ends: meter.watch(Progress(ends)))
             if not referee_only:
-                evaluation.repair_rows(rules, lineup_of(rules))
+                evaluation.repair_rows(given, lineup)
             run = evaluation.referee_rows(by)
     summary = summarise(run)
-    present(report_of(str(out), run, summary), asdict(summary), output, folder.report)
+    present(
+        report_of(str(folder.path), run, summary), {"run": str(folder.path), **asdict(summary)}, output, folder.report
+    )
     raise typer.Exit(
         Status.TROUBLE if not summary.is_complete else Status.FOUND if summary.found_faults else Status.WELL
     )
@@ -118,10 +128,15 @@ def diagnose(
     from lab.reports.diagnosis import report_of
     from lab.runs import falsely_released_at
 
+    skipped: list[BadInput] = []
     with stopping_on(BadInput):
-        diagnosed = diagnosis.diagnose(cases_at(paths), falsely_released_at(paths))
+        diagnosed = diagnosis.diagnose(cases_at(paths, skipped.append), falsely_released_at(paths))
+    for error in skipped:
+        complain(str(error))
     name = " and ".join(map(str, paths)) if len(paths) <= 2 else f"{len(paths):,} paths"
-    present(report_of(name, diagnosed), asdict(diagnosed), output, html)
+    if diagnosed.documents:
+        present(report_of(name, diagnosed), asdict(diagnosed), output, html)
+    raise typer.Exit(Status.TROUBLE if skipped else Status.WELL)
 
 
 def _rows_of(dataset: Input, columns: list[str] | None, query: str) -> list[Row | BadRow]:

@@ -21,6 +21,7 @@ HtmlOption = Annotated[
 ]
 
 _STYLES = {"good": "bold green", "bad": "bold red", "doubt": "bold yellow", "plain": "bold"}
+_WIDEST_NAME = 34
 
 
 def require_extra(purpose: str, *packages: str) -> None:
@@ -37,11 +38,7 @@ def require_page(html: Path | None) -> None:
 
 
 def present(report: Report, value: Mapping[str, Any], output: Output, html: Path | None = None) -> None:
-    if output is Output.JSON:
-        print_json(value)
-    else:
-        for part in _parts(report):
-            console().print(part, soft_wrap=not isinstance(part, Table))
+    """The page comes first, so that it is written even if a pager is closed early."""
     if html:
         from lab.reports.page import page_of
 
@@ -49,6 +46,11 @@ def present(report: Report, value: Mapping[str, Any], output: Output, html: Path
         with whole_file(html) as file:
             file.write(page_of(report))
         tell(f"Wrote {html}")
+    if output is Output.JSON:
+        print_json(value)
+    else:
+        for part in _parts(report):
+            console().print(part, soft_wrap=not isinstance(part, Table))
 
 
 def _parts(report: Report) -> Iterator[RenderableType]:
@@ -69,6 +71,8 @@ def _table(section: Section) -> Table:
         Column(name, justify="right" if is_figure else "left", overflow="fold")
         for name, is_figure in zip(section.columns, section.figures, strict=True)
     ]
+    # A row's name is for copying, so it is the last thing to be folded.
+    columns[0].min_width = min(max(len(row[0]) for row in section.rows[: section.brief]), _WIDEST_NAME)
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for row in section.rows[: section.brief]:
         table.add_row(*map(styled, row))

@@ -49,8 +49,8 @@ def replay(
     from lab.records import is_ledger
 
     with stopping_on(BadInput):
-        # A run's folder holds its results beside its ledgers.
-        files = [path for path in files_at(paths) if path in paths or is_ledger(path)]
+        named = set(paths)  # The other files are from a folder, which may hold results beside its ledgers.
+        files = [path for path in files_at(paths) if path in named or is_ledger(path)]
         if not files:
             raise Stop(f"{paths[0]}: this folder has no ledger. `judgefix repair --ledger DIR` saves them.")
         if recount or votes or need or any(map(_is_sheet, files)):
