@@ -124,6 +124,8 @@ def test_what_is_only_described_is_unread_and_no_finding(cells, type_):
         ("| 商品 | 关联 | 关联「商品库」 |", "", "unknown-table"),
         ("| 天数 | Formula | `DATETIME_FORMAT({下单日})` |", "", "unknown-function"),
         ("| 数量 | 数字 | |", "", "duplicate-name"),
+        ("| 渠道 | 单选 | |", "", "missing-key"),
+        ("| 行号 | 公式 | |", "", "missing-key"),
         ("| 负责人 | 人员 | 主字段 |", "", "primary-field"),
         ("", "## 仪表盘\n- **分布**（饼图）：订单表，按城市计数", "unknown-field"),
         ("", "## 视图\n- **退款**（订单表 · 表格视图）：筛选状态为已退款", "unknown-option"),
