@@ -63,7 +63,7 @@ def _field(
         keys["multiple"] = "no"
     is_whole = type_ not in (None, "lookup") and all(keys.values()) and draft.node.shape is not Shape.CODE
     lines = draft.node.lines if draft.node.shape is Shape.LINE else draft.node.extent
-    written = "" if draft.type else draft.written_type
+    written = "" if draft.type == "system" and not type_ else draft.written_type
     note = draft.remarks if type_ or written else f"(type not stated) {draft.remarks}".strip()
     item = loose_item(Sort.FIELD, draft.name, lines, type_, keys | {"note": note}, written)
     if _says_nothing(draft, words):

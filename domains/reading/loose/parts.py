@@ -20,7 +20,7 @@ class Part:
 
 
 def loose_item(sort: Sort, name: str, lines: Lines, type_: str | None, keys: Keys, written_type: str = "") -> Item:
-    return Item(sort, Text(name), lines, type_, Text(written_type), _entries(keys), loose=True)
+    return Item(sort, Text(name), lines, type_, Text(written_type or type_ or ""), _entries(keys), loose=True)
 
 
 def loose_owner(sort: Sort, name: str, lines: Lines, children: Iterable[Item]) -> Item:
