@@ -3,6 +3,7 @@
 import os
 import socket
 import threading
+import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -44,6 +45,7 @@ class Background:
         self._wake = threading.Event()
         self._stopping = threading.Event()
         self._stopped = threading.Event()
+        self._troubles: dict[Callable[[], None], tuple[float, str]] = {}
         name = f"{socket.gethostname()}:{os.getpid()}:{uuid.uuid4().hex[:8]}"
         self.queues = _connect(settings.redis_url) if settings.redis_url else None
         # The queue holds enough tickets to last until the next poll.
@@ -57,15 +59,33 @@ class Background:
     @contextmanager
     def running(self) -> Iterator[None]:
         self._take_over_from_the_dead()
-        _start(_repeat, self._dispatch, self._stopping, self._wait_for_work)
+        _start(self._repeat, self._dispatch, self._stopping, self._wait_for_work)
         # Until the very end, so that leases outlast a graceful stop.
-        _start(_repeat, self._sweep, self._stopped, lambda: self._stopped.wait(self._settings.lease_seconds / 5))
+        _start(self._repeat, self._sweep, self._stopped, lambda: self._stopped.wait(self._settings.lease_seconds / 5))
         if self.queues and self._part is Part.WORKER:
             _start(self.queues.consume, self._slots, self._stopping)
         try:
             yield
         finally:
             self._stop()
+
+    def require_progress(self) -> None:
+        """For a command, whose user sees no log and would wait for ever."""
+        for since, reason in list(self._troubles.values()):
+            if time.monotonic() - since > self._settings.lease_seconds * 2:
+                raise Unavailable(reason)
+
+    def _repeat(self, step: Callable[[], None], until: threading.Event, wait: Callable[[], object]) -> None:
+        """Nothing may end these threads, or the process would live on and do no work. An outage is logged once."""
+        while not until.is_set():
+            try:
+                step()
+                self._troubles.pop(step, None)
+            except Exception as error:
+                if step not in self._troubles:
+                    self._troubles[step] = (time.monotonic(), str(error))
+                    log.warning("waiting", reason=str(error), exc_info=not isinstance(error, Unavailable))
+            wait()
 
     def _dispatch(self) -> None:
         if self.queues:
@@ -115,21 +135,6 @@ def _connect(redis_url: str) -> "Queues":
 
 def _start(target: Callable[..., None], *args: object) -> None:
     threading.Thread(target=target, args=args, daemon=True).start()
-
-
-def _repeat(step: Callable[[], None], until: threading.Event, wait: Callable[[], object]) -> None:
-    """Nothing may end these threads, or the process would live on and do no work. An outage is logged once."""
-    trouble = None
-    while not until.is_set():
-        try:
-            step()
-            trouble = None
-        except Unavailable as error:
-            if trouble != str(error):
-                log.warning("waiting", reason=(trouble := str(error)))
-        except Exception:
-            log.exception("background step failed")
-        wait()
 
 
 def _is_dead(holder: str) -> bool:

@@ -121,6 +121,8 @@ class Jobs:
 
     def batch(self, owner: str, batch_id: str) -> Batch:
         """Counts all its rows. To wait for it, ask `batch_status`."""
+        if self._attended:
+            self._background.require_progress()
         batch = self._database.read(batches.get, owner, batch_id)
         if batch.status is BatchStatus.QUEUED and self._background.queues:
             return replace(batch, message="Waiting for a `judgefix worker` with a free slot.")

@@ -12,7 +12,7 @@ from benchmarks.servers import Redis, eventually
 from tests.workers.jobs.work import ADA, DOCUMENT, POLICIES, result_of, rows
 from workers.jobs.facade import open_jobs, work
 from workers.jobs.queue import Queues
-from workers.jobs.records import Status, Submission
+from workers.jobs.records import Status, Submission, Unavailable
 from workers.models.endpoints import Misconfigured
 
 
@@ -80,6 +80,16 @@ def test_redis_holds_only_the_head_of_a_backlog_as_ids_in_json(redis_url, monkey
     assert "judgefix worker" in batch.message
     assert len(queued) == Queues.window
     assert arguments[1:] == [batch.id, True, False]
+
+
+def test_a_command_gives_up_on_a_queue_that_stays_away(monkeypatch):
+    with Redis() as server:
+        monkeypatch.setenv("JUDGEFIX_REDIS_URL", server.url)
+    monkeypatch.setenv("JUDGEFIX_LEASE_SECONDS", "1")
+    with open_jobs(POLICIES, attended=True) as jobs:
+        batch = jobs.submit_batch(ADA, rows(1))
+        with pytest.raises(Unavailable, match="Redis cannot be used"):
+            eventually(lambda: jobs.batch(ADA, batch.id).done)
 
 
 def test_a_worker_needs_redis():
