@@ -6,7 +6,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
-from dataclasses import astuple, replace
+from dataclasses import astuple
 
 from sqlalchemy import select
 
@@ -123,10 +123,7 @@ class Jobs:
         """Counts all its rows. To wait for it, ask `batch_status`."""
         if self._attended:
             self._background.require_progress()
-        batch = self._database.read(batches.get, owner, batch_id)
-        if batch.status is BatchStatus.QUEUED and self._background.queues:
-            return replace(batch, message="Waiting for a `judgefix worker` with a free slot.")
-        return batch
+        return self._database.read(batches.get, owner, batch_id)
 
     def batch_status(self, owner: str, batch_id: str) -> BatchStatus:
         return self._database.read(batches.status, owner, batch_id)

@@ -77,7 +77,6 @@ def test_redis_holds_only_the_head_of_a_backlog_as_ids_in_json(redis_url, monkey
         batch = jobs.submit_batch(ADA, rows(1000))
         queued = eventually(lambda: client.lrange("rq:queue:judgefix-backlog", 0, -1))
     _, _, arguments, _ = json.loads(zlib.decompress(client.hget(b"rq:job:" + queued[0], "data")))
-    assert "judgefix worker" in batch.message
     assert len(queued) == Queues.window
     assert arguments[1:] == [batch.id, True, False]
 
