@@ -3,6 +3,8 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from operator import itemgetter
+from typing import Any
 
 from jsonpointer import JsonPointer
 
@@ -10,7 +12,7 @@ from domains.checking import Checked, check
 from domains.document import BOM, Unreadable
 from domains.json_text import rewrite
 from domains.reading.blocks import Source
-from domains.source import Append, Edit, Lines, Pointer, Remove, Replace
+from domains.source import Append, Edit, Lines, Pointer, Put, Remove, Rename, Replace
 
 _ROUNDS = 8  # One mend can uncover the next: a fence, then a table's name, then a field of that table.
 
@@ -55,21 +57,38 @@ def _replaced(text: str, edits: Iterable[Replace]) -> str:
 
 
 def _edited_plan(text: str, edits: Sequence[Edit]) -> object:
+    """Every pointer is followed before anything changes, since a rename or a removal moves what others point at."""
     plan = json.loads(text.removeprefix(BOM))
-    replacements: dict[str, list[Replace]] = defaultdict(list)
-    removals = []
+    by_pointer: dict[str, list[Edit]] = defaultdict(list)
     for edit in edits:
-        match edit:
+        by_pointer[_pointer_of(edit)].append(edit)
+    places: list[tuple[Any, Any, list[Edit]]] = [
+        (*JsonPointer(at).to_last(plan), each) for at, each in by_pointer.items()
+    ]
+    removals = []
+    for holder, key, each in places:
+        match each[0]:
             case Replace():
-                replacements[edit.old.pointer or ""].append(edit)
+                holder[key] = _replaced(holder[key], (edit for edit in each if isinstance(edit, Replace)))
             case Append():
-                holder, key = JsonPointer(edit.pointer).to_last(plan)
-                holder[key] = [*(holder.get(key) or ()), edit.value]
-            case Remove(location=Pointer(pointer)):
-                removals.append(JsonPointer(pointer).to_last(plan))
-    for pointer, each in replacements.items():
-        holder, key = JsonPointer(pointer).to_last(plan)
-        holder[key] = _replaced(holder[key], each)
-    for array, index in sorted(removals, key=lambda removal: int(removal[1] or 0), reverse=True):
+                holder[key] = [*(holder.get(key) or ()), *(edit.value for edit in each if isinstance(edit, Append))]
+            case Put(value=value):
+                holder[key] = value
+            case Rename(key=renamed) if renamed not in holder:
+                for name in list(holder):
+                    holder[renamed if name == key else name] = holder.pop(name)
+            case Remove():
+                removals.append((key, holder))
+    for index, array in sorted(removals, key=itemgetter(0), reverse=True):
         del array[index]
     return plan
+
+
+def _pointer_of(edit: Edit) -> str:
+    match edit:
+        case Replace():
+            return edit.old.pointer or ""
+        case Remove():
+            return edit.location.pointer if isinstance(edit.location, Pointer) else ""
+        case _:
+            return edit.pointer

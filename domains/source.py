@@ -73,7 +73,23 @@ class Append:
     value: str
 
 
-Edit = Replace | Remove | Append
+@dataclass(frozen=True, slots=True)
+class Rename:
+    """Gives the JSON member at `pointer` another key."""
+
+    pointer: str
+    key: str
+
+
+@dataclass(frozen=True, slots=True)
+class Put:
+    """Gives the JSON member at `pointer` another value."""
+
+    pointer: str
+    value: str
+
+
+Edit = Replace | Remove | Append | Rename | Put
 
 
 def can_apply(edit: Edit) -> bool:

@@ -1,6 +1,7 @@
 """Reads a HostPlan."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -10,7 +11,7 @@ from domains.items import Defect, Entry, Item, Outline, Passage, Task
 from domains.reading.entries import read_values
 from domains.reading.json_syntax import parse_json
 from domains.reading.standard import requirement
-from domains.source import Pointer, Text
+from domains.source import Edit, Pointer, Put, Rename, Text
 from domains.vocabulary import Vocabulary, fold
 
 Json = dict[str, object]
@@ -21,6 +22,7 @@ CHILDREN = {
     Sort.WORKFLOW: {"steps": Sort.STEP},
     Sort.ROLE: {"grants": Sort.GRANT},
 }
+_EXPRESSION = re.compile(r'[{\["]|[A-Z]+\(')
 _TASK_KEYS = ("id", "type", "name", "depends_on")
 
 
@@ -98,15 +100,23 @@ class _Reader:
             self.words.word(f"{other}-keys", written) for other in ("mistaken", *platform.SHAPES)
         ):
             if isinstance(value, list) and any(isinstance(each, dict) and "type" in each for each in value):
-                self._refuse(value, at, owner, f'A builder does not look under "{written}". Nest steps under "steps".')
+                mend = (Rename(at, "steps"),) if sort is Sort.STEP and "steps" not in item else ()
+                self._refuse(value, at, owner, f'A builder does not look under "{written}". Nest under "steps".', mend)
                 return None
             message = f'"{written}" is no key of the format. It is kept, but a builder will not act on it.'
             self.defects.append(Defect("foreign-key", Pointer(at), message))
             self._keep(value, at, owner)
             return None
+        if key == "set" and isinstance(value, dict):
+            writes = ", ".join(f"[{field.strip('[]')}] = {_written_value(each)}" for field, each in value.items())
+            message = '"set" is one string: `[A] = value, [B] = value`.'
+            self.defects.append(Defect("malformed-plan", Pointer(at), message, (Put(at, writes),)))
+            return Entry(key, Text(written, pointer=at), (Text(writes),))
         if isinstance(value, list) and (key in platform.LIST_KEYS or key in ("set", "default") or len(value) == 1):
-            return Entry(key, Text(written), tuple(_text(each, f"{at}/{index}") for index, each in enumerate(value)))
-        return Entry(key, Text(written), read_values(key, _text(value, at)))
+            return Entry(
+                key, Text(written, pointer=at), tuple(_text(each, f"{at}/{index}") for index, each in enumerate(value))
+            )
+        return Entry(key, Text(written, pointer=at), read_values(key, _text(value, at)))
 
     def _elements(self, parent: Json, pointer: str, key: str) -> list[tuple[str, object]]:
         values, at = parent.get(key), _under(pointer, key)
@@ -120,8 +130,10 @@ class _Reader:
             self._refuse(value, pointer, owner, 'This must be an object with a "name" and a "type".')
         return named
 
-    def _refuse(self, value: object, pointer: str, owner: Subject | None, message: str) -> None:
-        self.defects.append(Defect("malformed-plan", Pointer(pointer), message))
+    def _refuse(
+        self, value: object, pointer: str, owner: Subject | None, message: str, mend: tuple[Edit, ...] = ()
+    ) -> None:
+        self.defects.append(Defect("malformed-plan", Pointer(pointer), message, mend))
         self._keep(value, pointer, owner)
 
     def _keep(self, value: object, pointer: str, owner: Subject | None, unread: bool = True) -> None:
@@ -132,6 +144,11 @@ class _Reader:
 
 def _text(value: object, pointer: str) -> Text:
     return Text(value, 0, pointer).strip() if isinstance(value, str) else Text(json.dumps(value, ensure_ascii=False))
+
+
+def _written_value(value: object) -> str:
+    """A reference, a call or quoted text stands as it is. Any other string is text."""
+    return value if isinstance(value, str) and _EXPRESSION.match(value) else json.dumps(value, ensure_ascii=False)
 
 
 def _under(pointer: str, key: str) -> str:

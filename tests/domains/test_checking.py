@@ -75,7 +75,8 @@ def test_a_name_with_two_readings_is_not_mended():
 
 
 def test_one_mend_uncovers_the_next():
-    broken = f"```md\n{edited(EXPENSES, 'pie; table: Claims; group: [Category]', 'pie; table: claims; group: [category]')}```\n"
+    body = edited(EXPENSES, "pie; table: Claims; group: [Category]", "pie; table: claims; group: [category]")
+    broken = f"```md\n{body}```\n"
     assert mend(check(broken)).text == EXPENSES
 
 
@@ -85,6 +86,7 @@ def test_one_mend_uncovers_the_next():
         ('"type": "text"},', '"type": "text"}'),
         ('"goal": "Track equipment loans"', "“goal”: 'Track equipment loans'"),
         ('"depends_on": ["t1", "t2", "t3"]', '"depends_on": ["t1", "t2", "T3"]'),
+        ('"filter": "[Returned] = false", "sort"', '"where": "[Returned] = false", "sort"'),
         ('"type": "date"},', '"type": "date"},\n        {"name": "Due", "type": "date"},'),
     ],
 )
@@ -152,3 +154,11 @@ def test_nesting_up_to_the_limit_is_read():
     loops = "".join(f"{'  ' * depth}- L{depth}: loop; over: {{Open claims}}\n" for depth in range(63))
     deep = edited(EXPENSES, "\n## Permissions", f"{loops}{'  ' * 63}- W: wait; minutes: 0\n\n## Permissions")
     assert found(deep) == ["time-out-of-range"]
+
+
+def test_steps_and_writes_in_a_shape_of_their_own_are_mended():
+    plan = example("recruiting.json")
+    improvised = edited(
+        plan, '"branch", "steps"', '"branch", "branches"', '"[结论] = \\"通过\\""', '{"[结论]": "通过"}'
+    )
+    assert mend(check(improvised)).text == plan

@@ -9,8 +9,8 @@ from domains.findings import Sort
 from domains.items import Entry
 from domains.phrasing import either
 from domains.rules.rule import Problem, noted, rule
-from domains.source import Edit, Replace
-from domains.vocabulary import WORDS, spelling_like, vocabulary
+from domains.source import Edit, Rename, Replace
+from domains.vocabulary import WORDS, fold, spelling_like
 
 _LACKING = {Sort.STEP: " No step deletes records or fires on a deletion."}
 
@@ -54,7 +54,7 @@ def unknown_key(design: Design) -> Iterator[Problem]:
         allowed = (*shape.required, *shape.optional, "note")
         stray = [entry for entry in part.item.entries if entry.key not in allowed]
         for entry in stray if not part.item.loose else ():
-            advice, mend = _advice(part, entry, allowed)
+            advice, mend = _advice(part, entry, shape)
             yield Problem(part, f"{_described(part)} takes no `{entry.written.text}`.{advice}", mend=mend)
         for key, count in Counter(entry.key for entry in part.item.entries if entry.key).items():
             if count > 1 and key != "note":
@@ -89,13 +89,19 @@ def _described(part: Part) -> str:
     return f"A {part.item.sort} of type {part.item.written_type.text}"
 
 
-def _advice(part: Part, entry: Entry, allowed: tuple[str, ...]) -> tuple[str, tuple[Edit, ...]]:
-    group, written = f"{part.item.sort}-keys", entry.written.text
-    meant = vocabulary().word("mistaken-keys", written)
-    if meant in allowed and meant and not part.item.entry(meant):
-        standard = spelling_like(group, meant, written)
-        return f" Write `{standard}`.", (Replace(entry.written, standard),)
-    return f" It takes {either([spelling_like(group, key, written) for key in allowed])}.", ()
+def _advice(part: Part, entry: Entry, shape: platform.Shape) -> tuple[str, tuple[Edit, ...]]:
+    group, written, allowed = f"{part.item.sort}-keys", entry.written, (*shape.required, *shape.optional, "note")
+    mistaken = WORDS["mistaken-keys"]
+    meant = next(
+        (key for key in allowed if fold(written.text.replace("_", " ")) in map(fold, mistaken.get(key, ()))), None
+    )
+    if meant and not part.item.entry(meant):
+        standard = spelling_like(group, meant, written.text)
+        mend = Rename(written.pointer, standard.replace(" ", "_")) if written.pointer else Replace(written, standard)
+        return f" Write `{standard}`.", (mend,)
+    if missing := [key for key in shape.required if not part.item.entry(key)]:
+        return f" It needs {_keys(part, missing)}.", ()
+    return f" It takes {either([spelling_like(group, key, written.text) for key in allowed])}.", ()
 
 
 def _keys(part: Part, keys: list[str]) -> str:
