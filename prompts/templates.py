@@ -8,20 +8,9 @@ from pathlib import Path
 from jinja2 import DictLoader, StrictUndefined, TemplateError, TemplateSyntaxError, meta
 from jinja2.sandbox import SandboxedEnvironment
 
-from domains import platform
-from domains.expressions.functions import FUNCTIONS
+from prompts.facts import FACTS
 
 _RUBRIC_ID = re.compile(r"^- `([a-z0-9-]+)`", re.MULTILINE)
-_FIELD_TYPES = platform.FIELD_TYPES.items()
-_FACTS = {
-    "platform": platform,
-    "functions": sorted(FUNCTIONS),
-    "computed": [name for name, facts in _FIELD_TYPES if facts.computed],
-    "never_primary": [name for name, facts in _FIELD_TYPES if facts.primary is platform.NO],
-    "with_default": [name for name, facts in _FIELD_TYPES if facts.default],
-    "in_forms": [name for name, facts in _FIELD_TYPES if facts.in_form is not platform.NO],
-    "row_filters": [name for name, facts in _FIELD_TYPES if facts.in_row_filter is not platform.NO],
-}
 
 
 def read_folder(folder: Path) -> dict[str, str]:
@@ -44,7 +33,7 @@ class Prompts:
         self._jinja = SandboxedEnvironment(
             loader=DictLoader(self.sources), undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
         )
-        self._jinja.globals.update(_FACTS, house_requirements=self.house_requirements, platform_notes=notes)
+        self._jinja.globals.update(FACTS, house_requirements=self.house_requirements, platform_notes=notes)
         for name in overlay:
             self._check_overlay(name)
         try:

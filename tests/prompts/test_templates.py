@@ -2,7 +2,7 @@ from domains import platform
 from domains.checking import check
 from domains.expressions.functions import FUNCTIONS
 from domains.vocabulary import WORDS
-from prompts.templates import Prompts, built_in
+from prompts.templates import Prompts
 from prompts.wording import about, shown
 
 PROMPTS = Prompts({}, (), ())
@@ -14,7 +14,7 @@ def test_the_statement_of_abilities_has_the_platforms_facts():
 
 
 def test_the_standard_form_has_every_type_and_key_in_both_languages():
-    form = built_in()["standard_form.md"]
+    form = PROMPTS.system
     for sort, shapes in platform.SHAPES.items():
         keys = {key for shape in shapes.values() for key in (*shape.required, *shape.optional)}
         for group, words in ((f"{sort}-types", shapes), (f"{sort}-keys", keys)):
