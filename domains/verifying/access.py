@@ -39,7 +39,9 @@ def access_breaches(diff: Diff, targets: Sequence[Finding], in_scope: Collection
             on = diff.follow(part.subject)
             old, new = _grant(role, part.subject), _grant(later, on)
             is_regranted = (old and diff.follow(old.subject) in regranted) or (new and new.subject in regranted)
-            if on not in diff.after.parts or not is_regranted:
+            # A loose grant with a proviso added is unread, not gone. The change to the text gets its question.
+            is_unread = old and old.item.loose and new is None and diff.rewordings
+            if on not in diff.after.parts or not is_regranted or is_unread:
                 continue
             keys = _differing_keys(old, new) - _called_for(old, new, fields[on], diff)
             if keys and not any(_concerns(target, role, part.subject, old, new, diff) for target in targets):

@@ -55,11 +55,18 @@ def makes_readable(change: Change, text: str) -> bool:
 def _opened(target: Finding, diff: Diff, whole: bool) -> Iterator[Subject]:
     """The tables, dashboards, workflows and roles in which anything may change."""
     subject = target.subject
+    if _is_form(subject, diff):  # What it cannot ask for is filled in afterwards, by the workflows on its table.
+        flows = (*diff.before.workflows, *diff.after.workflows)
+        yield from (each.subject for each in flows if not each.trigger or each.trigger.table == subject.path[0])
     if subject.sort is Sort.PASSAGE:
         yield from (each.owner for each in diff.before.outline.passages if each.subject == subject and each.owner)
     # Steps only work together, so to mend one may be to restructure them all.
     elif subject.sort in (*OWNERS.values(), Sort.STEP) or (whole and subject.sort is not Sort.CHART):
         yield subject.owner
+
+
+def _is_form(subject: Subject, diff: Diff) -> bool:
+    return subject in diff.before.parts and diff.before.parts[subject].item.type == "form"
 
 
 def _invited(diff: Diff, targets: Sequence[Finding]) -> Iterator[Change]:
@@ -74,7 +81,9 @@ def _invited(diff: Diff, targets: Sequence[Finding]) -> Iterator[Change]:
     # Unread text has no place in the graph. What it needs is what it names.
     subjects = {subject for target in targets for subject in (target.subject, diff.follow(target.subject))}
     unread = (*diff.before.unread, *diff.after.unread)
-    prose = "\n".join(passage.text for passage in unread if subjects & {passage.subject, passage.owner})
+    own = [passage.text for passage in unread if subjects & {passage.subject, passage.owner}]
+    reworded = [each.changed_lines()[1] for each in diff.rewordings if any(_is_under(each.old, t) for t in targets)]
+    prose = "\n".join(own + reworded)
     for change in diff.changes:
         domains = may_alter if change.old else may_add
         if change.new and (change.subject.domain in domains or change.new.name in prose):

@@ -165,6 +165,13 @@ def test_a_lookup_may_replace_a_running_total():
     ]
 
 
+def test_a_workflow_may_fill_in_what_a_form_cannot_ask_for():
+    form = "#### Views\n\n", "#### Views\n\n- Claim: form; fields: [Project] | [Category]\n"
+    later = "record added; table: Claims;", "record matches; table: Claims;"
+    narrowed = "[Amount] is not empty", '[Project] is not empty and [Status] = "Submitted"'
+    assert asked(verdict([form], [("[Project] | [Category]\n", "[Category]\n"), later, narrowed]))
+
+
 def test_a_workflow_may_be_restructured():
     patch = [undone(BAD_RECIPIENT), ("   1. Remind:", "   1. Pause: wait; minutes: 1\n   2. Remind:")]
     assert asked(verdict([BAD_RECIPIENT], patch)) == [(Ask.SUBSTITUTION, "workflow Weekly reminder")]
