@@ -1,6 +1,5 @@
 """The four Judges, with one ballot each on every version."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
 from domains.findings import Domain, Finding, Subject
@@ -56,6 +55,8 @@ class Judges:
                 raise Stopped(unresolved(Cause.NOTHING_READABLE, finding.message))
 
     def _likeliest_to_fail(self, due: list[Domain], evidence: Evidence) -> list[Domain]:
+        if not self._passed_last and self._progress.checked.unread:
+            return due  # What no rule could check tends to fail in several domains, which one patch can then mend.
         if not self._passed_last:
             # One goes alone, which also puts the document in the provider's cache before the others send it.
             return [max(due, key=lambda domain: (domain in evidence, bool(leads_for(self._progress.checked, domain))))]
@@ -91,13 +92,14 @@ class Judges:
 
 
 def confirmed(votes: Sequence[Vote]) -> tuple[Finding, ...]:
-    """The targets of a lost ballot: the findings on objects that two votes name or, with none such, all of them."""
-    named_by = Counter(subject for vote in votes for subject in {finding.subject for finding in vote.findings})
-    needed = min(2, max(named_by.values()))
+    """The targets of a lost ballot: the findings on objects that two votes name or, with none such, all of them.
+
+    A vote that names a whole table, dashboard, workflow or role names each part of it too.
+    """
+    named = [{finding.subject for finding in vote.findings} for vote in votes]
     # Votes word one fault differently, so each object keeps the findings of one vote: that which saw the most.
     fullest: dict[Subject, list[Finding]] = {}
     for subject in dict.fromkeys(finding.subject for vote in votes for finding in vote.findings):
         fullest[subject] = max(([each for each in vote.findings if each.subject == subject] for vote in votes), key=len)
-    return tuple(
-        finding for subject, findings in fullest.items() if named_by[subject] >= needed for finding in findings
-    )
+    twice = [subject for subject in fullest if sum(bool(each & {subject, subject.owner}) for each in named) >= 2]
+    return tuple(finding for subject in twice or fullest for finding in fullest[subject])

@@ -55,7 +55,7 @@ class Budget(_Table):
     release_fallbacks: Count = 1
     rounds: Positive = 5
     candidates: Positive = 3
-    findings_per_patch: Positive = 8
+    findings_per_patch: Positive = 12
     calls: Positive = 80
     tokens: Positive = 2_000_000
 

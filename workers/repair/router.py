@@ -8,8 +8,15 @@ from domains.graph import Graph
 
 
 def route(design: Design, findings: Sequence[Finding]) -> dict[Finding, Domain]:
+    """Tables come first where another finding rests on them. Where none does, they spare a visit and go along."""
     graph = Graph(design)
-    return {finding: _domain_of(finding, design, graph) for finding in findings}
+    routes = {finding: _domain_of(finding, design, graph) for finding in findings}
+    downstream = [finding for finding, domain in routes.items() if domain not in (Domain.TABLES, Domain.FORMAT)]
+    in_tables = [finding for finding, domain in routes.items() if domain is Domain.TABLES]
+    needed = graph.needs(finding.subject for finding in downstream)
+    if downstream and not any(each.subject in needed or each.subject.domain is not Domain.TABLES for each in in_tables):
+        routes.update(dict.fromkeys(in_tables, routes[downstream[0]]))
+    return routes
 
 
 def first_group(findings: Sequence[Finding], size: int) -> list[Finding]:

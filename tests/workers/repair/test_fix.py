@@ -58,12 +58,25 @@ def test_a_downstream_repair_may_add_the_field_that_it_needs():
     assert done.result.document == edited(UNKNOWN_FIELD, addition)
 
 
-def test_tables_come_first_and_findings_go_in_groups():
-    views = "".join(f"- List {n}: grid; filter: [Gone {n}] = 1\n" for n in range(12))
-    document = edited(UNKNOWN_FIELD, ("#### Views\n\n", f"#### Views\n\n{views}"))
+def visits(document):
     done = run(document, Scripted(fix=lambda asked: "IMPOSSIBLE: no."))
-    visits = [(visit.fixer, len(visit.targets)) for visit in done.events(Visited) if visit.stage == "B"]
-    assert visits == [("table", 8), ("table", 4), ("non-table", 1)]
+    return [(visit.fixer, len(visit.targets)) for visit in done.events(Visited) if visit.stage == "B"]
+
+
+def test_findings_go_in_groups_and_a_view_that_nothing_rests_on_goes_along():
+    views = "".join(f"- List {n}: grid; filter: [Gone {n}] = 1\n" for n in range(16))
+    assert visits(edited(UNKNOWN_FIELD, ("#### Views\n\n", f"#### Views\n\n{views}"))) == [
+        ("non-table", 12),
+        ("non-table", 5),
+    ]
+
+
+def test_a_field_that_a_faulty_chart_rests_on_comes_first():
+    faulty = RECEIPT, RECEIPT + "- Cost: formula; expression: `[Gone] * 1.2`\n"
+    assert visits(edited(UNKNOWN_FIELD, faulty, ("group: [Category]", "group: [Kind]"))) == [
+        ("table", 1),
+        ("non-table", 1),
+    ]
 
 
 def test_a_patch_that_does_not_land_is_no_repair_and_its_reason_reaches_the_next_round():

@@ -67,6 +67,12 @@ def test_only_what_two_votes_raise_becomes_a_target():
     assert targets(run(EXPENSES, voting("tables", [stray, DOUBT], [reworded]))) == ["field Projects / Remaining budget"]
 
 
+def test_a_vote_on_a_whole_table_confirms_a_finding_on_its_field():
+    stray = {**DOUBT, "object": "Claims / Receipt", "quote": "Receipt: attachment"}
+    whole = {**DOUBT, "object": "Projects", "quote": "### Projects"}
+    assert targets(run(EXPENSES, voting("tables", [stray, DOUBT], [whole]))) == ["field Projects / Remaining budget"]
+
+
 def test_a_lost_ballot_with_nothing_confirmed_gives_all_its_findings():
     stray = {**DOUBT, "object": "Claims / Receipt", "quote": "Receipt: attachment"}
     done = run(EXPENSES, voting("tables", [stray], [DOUBT]))
