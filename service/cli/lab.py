@@ -20,7 +20,7 @@ from service.cli.options import (
     policy_at,
     query_given,
 )
-from service.cli.terminal import Status, Stop, complain, stopping_on
+from service.cli.terminal import Status, Stop, complain, stopping_on, tell
 
 if TYPE_CHECKING:
     from lab.referees import Labels, Reviewer
@@ -33,7 +33,7 @@ def eval(  # noqa: A001 - a command is the function of its own name
         Path | None,
         typer.Option(metavar="DIR", help="The run's folder, new or to go on with. [default: runs/DATASET-HASH]"),
     ] = None,
-    policy: PolicyOption = None,
+    policy_file: PolicyOption = None,
     referee: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="An endpoint of the policy, or a model. With --labels, their source."),
@@ -69,17 +69,19 @@ def eval(  # noqa: A001 - a command is the function of its own name
         raise Stop("--no-referee does not go with --referee, --labels or --referee-only")
     if referee_only and not (out and out.is_dir()):
         raise Stop("--referee-only needs --out, with the folder of an earlier run")
-    rows, given = _rows_of(Input(dataset), columns, query), policy_at(policy)
+    rows, policy = _rows_of(Input(dataset), columns, query), policy_at(policy_file)
     with stopping_on(BadInput, Misconfigured):
         require_distinct_ids(rows)
-        by = None if no_referee else _referee(referee, labels, given, {row.id for row in rows})
-        lineup = None if referee_only else lineup_of(given)
-        folder = Folder(out or Path("runs", f"{Path(dataset).stem}-{freeze(rows, given, lineup).name}"))
+        by = None if no_referee else _referee(referee, labels, policy, {row.id for row in rows})
+        lineup = None if referee_only else lineup_of(policy)
+        folder = Folder(out or Path("runs", f"{Path(dataset).stem}-{freeze(rows, policy, lineup).name}"))
         with folder.held(), metered() as meter:
             meter.total = len(rows)
             evaluation = Evaluation(folder, rows, at_once, lambda ends: meter.watch(Progress(ends)))
+            if labels and not folder.results.exists():
+                tell(f"{folder.path} has no outputs yet, so these labels were not made from them. Give each a version.")
             if not referee_only:
-                evaluation.repair_rows(given, lineup)
+                evaluation.repair_rows(policy, lineup)
             run = evaluation.referee_rows(by)
     summary = summarise(run)
     present(

@@ -106,9 +106,10 @@ def test_outside_labels_come_after_the_outputs(tmp_path, dataset, simulator):
     with (tmp_path / "builds.csv").open("w", newline="", encoding="utf-8-sig") as file:
         csv.writer(file, delimiter=";").writerows([("ID", "Sound", "reason"), (MARKUP, "FALSE", "It did not build.")])
     calls = simulator.counts.calls
-    ran = judgefix("eval", dataset, "--labels", "builds.csv", "--format", "json", cwd=tmp_path)
+    again = "eval", dataset, "--out", first["run"], "--referee-only", "--labels", "builds.csv", "--format", "json"
+    ran = judgefix(*again, cwd=tmp_path, env={"JUDGEFIX_MODEL": "another"})
     [second] = ran.rows
-    assert (ran.returncode, second["run"], simulator.counts.calls) == (2, first["run"], calls)
+    assert (ran.returncode, second["hashes"], simulator.counts.calls) == (2, first["hashes"], calls)
     assert second["referee_failures"] == {"sound": "It has no label."}
     assert second["remarks"][0]["reason"] == "It did not build."
     assert (second["rates"]["falsely_released"]["share"], second["rates"]["harmed"]) == (0.5, None)
