@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import fields
 
-from sqlalchemy import Connection, bindparam, case, insert, select, update
+from sqlalchemy import BindParameter, Connection, bindparam, case, insert, select, update
 
 from workers.jobs.records import Status
 from workers.jobs.store.leases import Lease, LeaseLost
@@ -12,7 +12,7 @@ from workers.jobs.store.tickets import BATCH_IS_BLOCKED, BATCH_IS_PAUSED
 from workers.models.calls import Usage
 from workers.models.ledger import Entry, from_lines, spent, to_line
 
-_PAID = {field.name: bindparam(f"paid_{field.name}") for field in fields(Usage)}
+_PAID: dict[str, BindParameter[float]] = {field.name: bindparam(f"paid_{field.name}") for field in fields(Usage)}
 
 # Built once, since they run for every answer and take longer to build than to run.
 # An answer also shows that the job gets on, and that the provider is back.

@@ -17,13 +17,13 @@ from workers.repair.result import Outcome, Result
 STATUS = func.coalesce(jobs.c.status, Status.DONE).label("status")
 """Of a request. A bad row has no job, and is done from the start."""
 
-_BRIEF = (requests.c["id", "source", "error", "created_at"], jobs.c["outcome", "cause"], STATUS)
+_BRIEF = (*requests.c["id", "source", "error", "created_at"], *jobs.c["outcome", "cause"], STATUS)
 LISTED = select(*_BRIEF).select_from(requests.outerjoin(jobs))
 IN_FULL = select(
     *_BRIEF,
-    requests.c["echo", "batch_id"],
-    inputs.c["document", "query"],
-    jobs.c["calls", "input_tokens", "cached_tokens", "output_tokens", "cost"],
+    *requests.c["echo", "batch_id"],
+    *inputs.c["document", "query"],
+    *jobs.c["calls", "input_tokens", "cached_tokens", "output_tokens", "cost"],
     results.c.json,
 ).select_from(requests.outerjoin(jobs).outerjoin(inputs).outerjoin(results))
 
@@ -55,7 +55,7 @@ def get(db: Connection, owner: str, request_id: str) -> Repair:
 
 
 def state(db: Connection, owner: str, request_id: str) -> Row[*tuple[Any, ...]]:
-    brief = select(requests.c["job_id", "batch_id"], jobs.c["status", "outcome"]).join_from(requests, jobs)
+    brief = select(*requests.c["job_id", "batch_id"], *jobs.c["status", "outcome"]).join_from(requests, jobs)
     return _find(db, brief, owner, request_id)
 
 
