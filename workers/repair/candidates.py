@@ -53,8 +53,10 @@ class Round:
                 closed=noted(verdict.closed),
                 score=verdict.score,
             )
-            if not verdict.accepted:  # Asking again until the model says yes would let any harm through.
+            if not verdict.accepted:  # One appeal only: asking until the model says yes would let any harm through.
                 self.progress.seen.add(standing[index].after.version)
+                if not standing[index].on_appeal:
+                    self.progress.may_appeal.add(standing[index].after.version)
         for fate in fates:
             self.asker.record(fate)
         if best is not None:
@@ -72,6 +74,9 @@ class Round:
             return self._refused(patch, Refused(Reason.PAST_LIMITS, str(unreadable))), None
         diff = diff_of(before.text, after.text)
         fate = Proposed(self.asker.stage, self.number, Fate.REJECTED, (), diff, after.version)
+        if after.version in self.progress.may_appeal and isinstance(verdict, Passed):
+            self.progress.may_appeal.remove(after.version)
+            return fate, Candidate(after, verdict, on_appeal=True)
         if after.version in self.progress.seen or any(other.version == after.version for other in others):
             return replace(fate, fate=Fate.REPEATED, reasons=("It gives a version that was seen before.",)), None
         match verdict:

@@ -17,6 +17,8 @@ class Progress:
         """Confirmed model findings. They stay open from version to version, until the Verifier closes them."""
         self.seen: set[str] = set()
         """The versions that the document has been, and those that the Verifier's model has turned down."""
+        self.may_appeal: set[str] = set()
+        """Versions that the Verifier's model has turned down just once."""
         self._asker = asker
 
     @property

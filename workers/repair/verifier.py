@@ -23,6 +23,8 @@ BEST_SCORE = 10.0
 class Candidate:
     after: Checked
     passed: Passed
+    on_appeal: bool = False
+    """It was turned down once, and Fix stands by it. It now takes two answers to outvote that one."""
 
 
 @dataclass(frozen=True)
@@ -45,11 +47,17 @@ def verdicts(
 
     Every open finding is asked about, and not only the targets: one repair at the cause may close several.
     """
-    doubtful = [candidate for candidate in candidates if candidate.passed.questions]
-    answers = iter(asker.ask([_question(asker.policy, before, each, targets, open_findings) for each in doubtful]))
+    questions = {
+        index: _question(asker.policy, before, each, targets, open_findings)
+        for index, each in enumerate(candidates)
+        if each.passed.questions
+    }
+    answers = dict(zip(questions, asker.ask([*questions.values()]), strict=True))
+    again = [index for index, answer in answers.items() if answer.accepted and candidates[index].on_appeal]
+    answers.update(zip(again, asker.ask([questions[index] for index in again]), strict=True))
     return [
-        next(answers) if each.passed.questions else Verdict(True, ("It has only one reading.",), each.passed.closed)
-        for each in candidates
+        answers.get(index) or Verdict(True, ("It has only one reading.",), each.passed.closed)
+        for index, each in enumerate(candidates)
     ]
 
 

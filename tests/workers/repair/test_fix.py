@@ -121,7 +121,20 @@ def test_net_cash_flow_swapped_for_revenue_is_not_accepted():
     done = run(document, model)
     assert (done.ending, done.result.document) == (("unresolved", "stagnated"), document)
     assert fates(done)[0] == "rejected"
-    assert len(model.asked_to("verify")) <= 1
+    assert len(model.asked_to("verify")) == 2  # Once, and once on appeal.
+
+
+@pytest.mark.parametrize(
+    ("objections", "outcome"),
+    [
+        (["No.", None, None], "released"),
+        (["No.", None, "No.", None], "unresolved"),
+        (["No.", "No.", None], "unresolved"),
+    ],
+)
+def test_a_version_that_was_turned_down_has_one_appeal_which_takes_two_answers(objections, outcome):
+    model = Scripted(fix=patching(("SUM([Cost])", "SUM([Amount])")), verify=verifying(harm=in_turn(*objections)))
+    assert run(UNKNOWN_FIELD, model).result.outcome == outcome
 
 
 def test_an_administrator_made_read_only_is_not_accepted_whatever_the_model_says():
