@@ -11,7 +11,7 @@ from domains.items import Defect, Entry, Item, Outline, Passage, Task
 from domains.reading.entries import read_values
 from domains.reading.json_syntax import parse_json
 from domains.reading.standard import requirement
-from domains.source import Edit, Pointer, Put, Rename, Text
+from domains.source import Pointer, Put, Rename, Text
 from domains.vocabulary import Vocabulary, fold
 
 Json = dict[str, object]
@@ -96,27 +96,30 @@ class _Reader:
     def _entry(self, item: Json, pointer: str, written: str, sort: Sort, owner: Subject) -> Entry | None:
         value, at = item[written], _under(pointer, written)
         key = self.words.word(f"{sort}-keys", written)
-        if key is None and not any(
-            self.words.word(f"{other}-keys", written) for other in ("mistaken", *platform.SHAPES)
-        ):
-            if isinstance(value, list) and any(isinstance(each, dict) and "type" in each for each in value):
-                mend = (Rename(at, "steps"),) if sort is Sort.STEP and "steps" not in item else ()
-                self._refuse(value, at, owner, f'A builder does not look under "{written}". Nest under "steps".', mend)
-                return None
-            message = f'"{written}" is no key of the format. It is kept, but a builder will not act on it.'
-            self.defects.append(Defect("foreign-key", Pointer(at), message))
-            self._keep(value, at, owner)
+        is_ours = key or any(self.words.word(f"{other}-keys", written) for other in ("mistaken", *platform.SHAPES))
+        if not is_ours and sort is not Sort.GRANT:  # To pass over a grant's key would give access that was not meant.
+            self._keep_foreign(value, at, written, owner, may_be_steps=sort is Sort.STEP and "steps" not in item)
             return None
+        return Entry(key, Text(written, pointer=at), self._values(key, value, at))
+
+    def _values(self, key: str | None, value: object, pointer: str) -> tuple[Text, ...]:
         if key == "set" and isinstance(value, dict):
             writes = ", ".join(f"[{field.strip('[]')}] = {_written_value(each)}" for field, each in value.items())
             message = '"set" is one string: `[A] = value, [B] = value`.'
-            self.defects.append(Defect("malformed-plan", Pointer(at), message, (Put(at, writes),)))
-            return Entry(key, Text(written, pointer=at), (Text(writes),))
+            self.defects.append(Defect("malformed-plan", Pointer(pointer), message, (Put(pointer, writes),)))
+            return (Text(writes),)
         if isinstance(value, list) and (key in platform.LIST_KEYS or key in ("set", "default") or len(value) == 1):
-            return Entry(
-                key, Text(written, pointer=at), tuple(_text(each, f"{at}/{index}") for index, each in enumerate(value))
-            )
-        return Entry(key, Text(written, pointer=at), read_values(key, _text(value, at)))
+            return tuple(_text(each, f"{pointer}/{index}") for index, each in enumerate(value))
+        return read_values(key, _text(value, pointer))
+
+    def _keep_foreign(self, value: object, pointer: str, key: str, owner: Subject, may_be_steps: bool) -> None:
+        if may_be_steps and isinstance(value, list) and any(isinstance(v, dict) and "type" in v for v in value):
+            message = f'A builder does not look under "{key}". Nest steps under "steps".'
+            self.defects.append(Defect("malformed-plan", Pointer(pointer), message, (Rename(pointer, "steps"),)))
+        else:
+            message = f'"{key}" is no key of the format. It is kept, but a builder will not act on it.'
+            self.defects.append(Defect("foreign-key", Pointer(pointer), message))
+        self._keep(value, pointer, owner)
 
     def _elements(self, parent: Json, pointer: str, key: str) -> list[tuple[str, object]]:
         values, at = parent.get(key), _under(pointer, key)
@@ -130,10 +133,8 @@ class _Reader:
             self._refuse(value, pointer, owner, 'This must be an object with a "name" and a "type".')
         return named
 
-    def _refuse(
-        self, value: object, pointer: str, owner: Subject | None, message: str, mend: tuple[Edit, ...] = ()
-    ) -> None:
-        self.defects.append(Defect("malformed-plan", Pointer(pointer), message, mend))
+    def _refuse(self, value: object, pointer: str, owner: Subject | None, message: str) -> None:
+        self.defects.append(Defect("malformed-plan", Pointer(pointer), message))
         self._keep(value, pointer, owner)
 
     def _keep(self, value: object, pointer: str, owner: Subject | None, unread: bool = True) -> None:

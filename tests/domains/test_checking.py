@@ -162,3 +162,10 @@ def test_steps_and_writes_in_a_shape_of_their_own_are_mended():
         plan, '"branch", "steps"', '"branch", "branches"', '"[结论] = \\"通过\\""', '{"[结论]": "通过"}'
     )
     assert mend(check(improvised)).text == plan
+
+
+def test_a_key_of_its_own_on_a_grant_is_an_error_since_it_may_be_a_restriction():
+    assert (
+        found(edited(LOANS, '"records": ["add", "delete"]', '"records": [], "editable_fields": ["[Due]"]'))[-1]
+        == "unknown-key"
+    )

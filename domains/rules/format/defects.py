@@ -39,7 +39,10 @@ def malformed_plan(design: Design) -> Iterator[Problem]:
 
 @rule("foreign-key", Domain.FORMAT, severity=Severity.WARNING, wrong=_TAG.replace("}", ', "unique": true}'), right=_TAG)
 def foreign_key(design: Design) -> Iterator[Problem]:
-    """An item of a HostPlan has a key that the format does not know. It is kept, and is unread."""
+    """An item of a HostPlan has a key that the format does not know. It is kept, and is unread.
+
+    On a grant it is an error, `unknown-key`, since to pass over it would give access that was not meant.
+    """
     return _defects(design, "foreign-key")
 
 
