@@ -201,7 +201,8 @@ def _strike(scene: _Scene, blow: Callable[[_Scene], None]) -> Blow:
 def _results(scene: _Scene, batch_id: str) -> list[dict[str, Any]]:
     scene.provider.simulator.conditions = Conditions()
     scene.deployment.wait_for_batch(batch_id)
-    return list(scene.deployment.results(batch_id))
+    # A result's id is made of its batch's, and is all that may differ between two runs.
+    return [row | {"judgefix": row["judgefix"] | {"id": None}} for row in scene.deployment.results(batch_id)]
 
 
 def _was_hit(sent: float, answered: float, blows: list[Blow]) -> bool:

@@ -32,6 +32,8 @@ MOST_CRASHES = 4
 MOST_SETBACKS = 3
 """How often a batch's job goes back in line because the provider was down or throttling."""
 REST_SECONDS = 3
+TRUST_SECONDS = 3
+"""For how long after a write a job sends calls without looking whether it still has its lease."""
 
 log = logger(__name__)
 
@@ -143,6 +145,7 @@ class _Ledger:
         self._entries = store.read(ledgers.read, lease.job_id) if lease.recorded else []
         self._saved = lease.recorded
         self._saving = threading.Lock()
+        self._held_at = time.monotonic()
 
     def entries(self) -> Sequence[Entry]:
         return tuple(self._entries)
@@ -158,8 +161,12 @@ class _Ledger:
                 if not self._store.write(ledgers.append, self._lease, self._saved, new):
                     self._halt.set()
                 self._saved += len(new)
+                self._held_at = time.monotonic()
 
     def require_go_ahead(self) -> None:
+        # After a freeze, calls that were waiting their turn would leave before a renewal found the lease gone.
+        if time.monotonic() - self._held_at > TRUST_SECONDS and not self._store.read(leases.is_held, self._lease):
+            self._halt.set()
         if self._halt.is_set():
             raise Halted
 

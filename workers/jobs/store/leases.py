@@ -64,6 +64,10 @@ def renew(db: Connection, leases: Collection[Lease], seconds: float) -> set[str]
     )
 
 
+def is_held(db: Connection, lease: Lease) -> bool:
+    return db.scalar(select(jobs.c.id).where(_held([lease]))) is not None
+
+
 def release(db: Connection, leases: Collection[Lease]) -> None:
     """The jobs keep their ledgers and their places in line."""
     db.execute(update(jobs).where(_held(leases)).values(status=Status.QUEUED, **NO_LEASE))
