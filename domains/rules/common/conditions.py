@@ -129,6 +129,10 @@ def link_traversal(design: Design) -> Iterator[Problem]:
             message = (
                 f"{quoted(get.source)}: {where.place} {limit}. {remedy} the value over in a formula or lookup field."
             )
+            if crossed <= allowed:
+                message = (
+                    f"{quoted(get.source)}: a link is not confirmed to work in a case. A formula field is sure to."
+                )
             yield Problem(where.part, message, doubtful=crossed <= allowed)
 
 
