@@ -1,8 +1,10 @@
 """The model client. Importing it imports openai, which is slow: do so only where a model is called."""
 
+import socket
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import httpx2
@@ -161,12 +163,24 @@ def _body(endpoint: Endpoint, request: Request, with_schema: bool) -> dict[str, 
 
 
 def _read_by(deadline: float, response: openai.APIResponse[Any]) -> bytes:
-    """The library's timeout is for each read, which a server that drips bytes to keep the line open never meets."""
+    """The library's timeout starts anew with each read, so a server that keeps the line open never meets it."""
+    line = response.http_response.extensions["network_stream"].get_extra_info("socket")
+    alarm = threading.Timer(deadline - time.monotonic(), _hang_up, [line])
+    alarm.daemon = True
+    alarm.start()
     body = bytearray()
-    for chunk in response.iter_bytes():
-        body += chunk
-        if time.monotonic() > deadline:
+    try:
+        for chunk in response.iter_bytes():
+            body += chunk
+            if len(body) > LARGEST_REPLY:
+                raise httpx2.ReadError("the reply has no end")
+    finally:
+        alarm.cancel()
+        if time.monotonic() >= deadline:  # Hanging up looks like a broken line, or like the end of the reply.
             raise TimeoutError
-        if len(body) > LARGEST_REPLY:
-            raise httpx2.ReadError("the reply has no end")
     return bytes(body)
+
+
+def _hang_up(line: socket.socket) -> None:
+    with suppress(OSError):
+        line.shutdown(socket.SHUT_RDWR)

@@ -194,6 +194,21 @@ def test_the_timeout_is_for_the_whole_call(reply):
         assert "timed out" in str(failure_of(client))
 
 
+def test_a_reply_that_falls_silent_gets_no_second_timeout():
+    def dripping_then_silent():
+        yield from itertools.islice(dripping(), 75)
+        test_is_over.wait(60)
+
+    test_is_over = threading.Event()
+    with answering(lambda _: Reply(dripping_then_silent()), timeout=2) as (client, _):
+        started = time.monotonic()
+        failure = failure_of(client)
+        seconds = time.monotonic() - started
+        test_is_over.set()
+    assert "timed out" in str(failure)
+    assert seconds < 3.5  # The last drip comes after 1.5 s, and the library would wait 2 s from then.
+
+
 def test_an_endless_reply_is_cut_short():
     with answering(Reply(itertools.repeat(b" " * 2**20))) as (client, _):
         assert "no end" in str(failure_of(client))
