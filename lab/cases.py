@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from domains.findings import Severity
-from lab.files import BadInput, files_at
+from lab.files import BadInput, files_at, in_a_name
 from lab.records import is_ledger, read_record
 from lab.results import Told, read_results
 from lab.work import Work, work_in
@@ -38,7 +38,7 @@ def cases_at(paths: Sequence[Path], skip: Callable[[BadInput], None]) -> Iterato
     unclaimed = dict.fromkeys(path for path in files if files[path])
     by_row = _by_row(list(unclaimed))
     for told in _results([path for path in files if not files[path]], skip):
-        names = quote(told.source, safe="")[:100], PurePath(told.source).name
+        names = in_a_name(told.source), PurePath(told.source).name
         ledgers = (path for name in names for path in by_row.get(name, ()) if path in unclaimed)
         case = None
         if not told.error and (ledger := next(ledgers, None)):

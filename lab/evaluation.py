@@ -23,7 +23,7 @@ from workers.models.endpoints import Lineup
 from workers.models.ledger import spent
 from workers.repair.loop import repair
 from workers.repair.policy import Policy
-from workers.repair.result import Cause, Outcome, Result
+from workers.repair.result import Outcome, faulted
 
 T = TypeVar("T")
 
@@ -97,9 +97,8 @@ class Evaluation:
             result = repair(row.document, row.query, policy, model, ledger)
         except OSError:
             raise
-        except Exception as error:  # One document's fault must not stop the rest.
-            message = f"A fault in judgefix: {error!r}"
-            result = Result(Outcome.FAILED, Cause.INTERNAL_ERROR, message, row.document, spent(ledger.entries()))
+        except Exception as error:
+            result = faulted(error, row.document, spent(ledger.entries()))
         return Told(source=row.id, **result.as_json())
 
     def _refereed(self, index: int, told: Told, by: Reviewer | Labels | None, model: Model | None) -> Refereed:

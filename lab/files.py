@@ -1,11 +1,19 @@
-"""The files that the lab is given. Whatever is wrong with one is said with its name."""
+"""The files of a run, read and written. Whatever is wrong with one is said with its name."""
 
+import os
+import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from secrets import token_hex
+from tempfile import TemporaryFile
+from typing import IO
+from urllib.parse import quote
 
 STDIN = Path("-")
+LEDGER_SUFFIX = ".ledger.jsonl"
 
 
 class BadInput(Exception):
@@ -35,6 +43,37 @@ def files_at(paths: Iterable[Path]) -> list[Path]:
             raise BadInput(f"{path}: this folder has no .jsonl file. `judgefix repair --ledger DIR` saves ledgers.")
         found |= {each.resolve(): each for each in inside}
     return list(found.values())
+
+
+def ledger_name(dataset: str, number: int, row_id: str) -> str:
+    """The rows of a dataset have a ledger each, and their numbers keep equal ids apart."""
+    return f"{dataset}-{number}-{in_a_name(row_id)}{LEDGER_SUFFIX}"
+
+
+def in_a_name(row_id: str) -> str:
+    """An id as any file system takes it."""
+    return quote(row_id, safe="")[:100]
+
+
+@contextmanager
+def whole_file(place: Path) -> Iterator[IO[bytes]]:
+    """A file that takes its place only if the block ends well. It keeps the mode of the one that it replaces."""
+    place = place.resolve()
+    # The draft has no name, so even a process that is killed leaves nothing behind.
+    with TemporaryFile(dir=place.parent) as draft:
+        yield draft
+        draft.seek(0)
+        partial = place.with_name(f".judgefix-{token_hex(4)}.partial")
+        try:
+            with partial.open("xb") as file:
+                with suppress(FileNotFoundError):
+                    shutil.copymode(place, partial)
+                shutil.copyfileobj(draft, file)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(place)
+        finally:
+            partial.unlink(missing_ok=True)
 
 
 @cache

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from lab.files import STDIN, BadInput, read_text
-from workers.models.ledger import BadLedger, Entry, from_lines, to_line
+from lab.files import LEDGER_SUFFIX, STDIN, BadInput, read_text
+from workers.models.ledger import BadLedger, Entry, exported, from_lines
 from workers.repair.events import Ended, Event, Started, events_of
 
 _ENTRY_KEY = re.compile(rb'"entry"\s*:\s*"(?:decision|answer|struck)"')
@@ -38,7 +38,7 @@ def read_record(path: Path) -> Record:
 
 def is_ledger(path: Path) -> bool:
     """By its first line, since a dataset has the same suffix."""
-    if path.name.endswith(".ledger.jsonl"):
+    if path.name.endswith(LEDGER_SUFFIX):
         return True
     if path == STDIN:
         return bool(_ENTRY_KEY.search(read_text(path).lstrip().partition("\n")[0].encode()))
@@ -63,7 +63,7 @@ class FileLedger:
 
     def append(self, entry: Entry) -> None:
         with self._lock, self._path.open("ab") as file:
-            file.write(f"{to_line(entry)}\n".encode())
+            file.write(exported([entry]))
             self._entries.append(entry)
 
 

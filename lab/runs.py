@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import Literal, TypeVar
-from urllib.parse import quote
 
 from pydantic import TypeAdapter, ValidationError
 
-from lab.files import BadInput
+from lab.files import BadInput, ledger_name, whole_file
 from lab.freezing import Frozen
 from workers.models.calls import Usage
 from workers.repair.result import Outcome
@@ -173,7 +172,7 @@ def falsely_released_at(paths: Iterable[Path]) -> Mapping[str, str]:
 
 def _place(folder: Path, number: int, row_id: str) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
-    return folder / f"row-{number}-{quote(row_id, safe='')[:100]}.ledger.jsonl"
+    return folder / ledger_name("row", number, row_id)
 
 
 def _read(path: Path, kind: type[T]) -> T:
@@ -186,7 +185,5 @@ def _read(path: Path, kind: type[T]) -> T:
 
 
 def _write(path: Path, lines: Iterable[bytes]) -> None:
-    partial = path.with_name(f".{path.name}.partial")
-    with partial.open("wb") as file:
+    with whole_file(path) as file:
         file.writelines(lines)
-    partial.replace(path)

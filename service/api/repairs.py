@@ -1,6 +1,5 @@
 """One document: checked at once, or repaired as a job."""
 
-from collections.abc import Sequence
 from http import HTTPStatus
 from typing import Annotated, Any
 
@@ -10,7 +9,6 @@ from fastapi.concurrency import run_in_threadpool
 from domains.checking import check
 from domains.converting import convert
 from domains.document import Format
-from domains.house import DEFAULT_HOUSE, House
 from domains.rows import document_text
 from service.api.bodies import query_text, read_json
 from service.api.context import Owner, Serving
@@ -18,10 +16,10 @@ from service.api.description import JSON_LINES, answers_with, takes_json
 from service.api.problems import NEEDS_KEY, NEEDS_STORE, NOT_FOUND, NOT_JSON, TOO_LARGE, Refusal, documented
 from service.api.schemas import Check, CheckRequest, Done, IdempotencyKey, Pending, RepairRequest
 from service.api.waiting import Wait, wait_until
+from service.history import house_of
 from workers.jobs.records import Repair, Status, Submission
-from workers.models.ledger import to_line
-from workers.repair.events import Event, Started, events_of
-from workers.repair.policy import Policy
+from workers.models.ledger import exported
+from workers.repair.events import events_of
 from workers.repair.result import Outcome
 
 router = APIRouter(prefix="/v1", tags=["Repairs"])
@@ -66,8 +64,7 @@ async def get_repair(
 @router.get("/repairs/{repair_id}/ledger", response_class=Response, responses=_OF_ONE | answers_with(JSON_LINES))
 def get_ledger(repair_id: str, service: Serving, owner: Owner) -> Response:
     """Every answer and decision so far, as JSON Lines that `judgefix replay` reads."""
-    lines = (f"{to_line(entry)}\n" for entry in service.jobs.ledger(owner, repair_id))
-    return Response("".join(lines), media_type=JSON_LINES)
+    return Response(exported(service.jobs.ledger(owner, repair_id)), media_type=JSON_LINES)
 
 
 @router.get(
@@ -133,12 +130,6 @@ async def check_document(request: Request, service: Serving, _: Owner) -> Check:
         return Check.model_validate(checked.as_json())
 
     return await service.compute(run)
-
-
-def house_of(events: Sequence[Event]) -> House:
-    """The words and waivers that a repair ran with, whatever the server's policies have become since."""
-    started = next((event for event in events if isinstance(event, Started)), None)
-    return Policy.model_validate(started.policy).house if started else DEFAULT_HOUSE
 
 
 def _view(repair: Repair) -> Pending | Done:

@@ -9,9 +9,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidatorFun
 from domains.findings import Domain, Severity
 from workers.jobs.records import BatchStatus, Status
 from workers.models.calls import Usage
+from workers.repair.policy import DEFAULT_POLICY
 from workers.repair.result import Cause, Outcome, Receipt
 
-DEFAULT_POLICY = "default"
 _LEFT_OUT_IF_NONE = Field(exclude_if=lambda value: value is None)
 
 # These only describe. The readers of documents do the refusing, since they can name the cause.

@@ -69,7 +69,7 @@ def check(
                 if output is Output.JSON:
                     print_json({"source": row.id, **checked.as_json()})
                 else:
-                    show(*_report(Document(origin.label(row), checked.text), checked))
+                    show(*_report(Document(checked.text, origin.label(row)), checked))
     if output is Output.TEXT:
         show(*_closing(seen, unknown_words))
     if seen["unreadable"]:

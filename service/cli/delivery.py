@@ -1,26 +1,23 @@
 """Matches a backlog's rows with their results, and takes each result to the screen and to its file."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
-from rich.text import Text
-
 from domains.rows import BadRow, Row, with_result
+from lab.files import whole_file
 from service.cli import report
 from service.cli.backlog import Backlog, Member
-from service.cli.excerpts import Document
 from service.cli.inputs import Input
 from service.cli.options import Output
-from service.cli.outputs import Outputs, whole_file
+from service.cli.outputs import Outputs
 from service.cli.progress import Meter
 from service.cli.report import Json
 from service.cli.runs import Run
-from service.cli.tally import Tally, usage_in_words
-from service.cli.terminal import Stop, complain, counted, describe, print_json, show
+from service.cli.tally import Tally
+from service.cli.terminal import Stop, complain, describe, print_json, show
 
 
 @dataclass
@@ -80,7 +77,7 @@ class Delivery:
                 print_json(result)
         elif "outcome" in result and not quiet:
             with self.meter.aside():
-                show(*report_on(label, result))
+                show(*report.repaired(label, result))
         return result
 
     def _repaired(self, member: Member, row: Row) -> Json:
@@ -90,23 +87,3 @@ class Delivery:
                 file.write(finished.ledger())
             self.written.append(place)
         return {"source": row.id, **finished.result}
-
-
-def report_on(label: str, result: Json) -> Iterator[Text]:
-    outcome, document = result["outcome"], Document(label, result["document"])
-    cause = f" ({result['cause']})" if result["cause"] else ""
-    yield report.headline(label, outcome + cause, report.OUTCOME_STYLES[outcome], result["message"])
-    yield from report.receipts(result["receipts"])
-    yield from report.waived(document, result["waived"])
-    if result["unread"]:
-        unread = counted(len(result["unread"]), "passage")
-        yield report.styled(f"  No rule checked {unread}: `judgefix check` shows where, and the standard form.", "dim")
-    if result["usage"]["calls"]:
-        yield report.styled(f"  {usage_in_words(result['usage'])}", "dim")
-    yield Text()
-    if result["diff"]:
-        yield report.diff(result["diff"])
-    if found := result["findings"]:
-        yield from report.findings(document, found)
-        counts = report.counts_in_words(Counter(finding["severity"] for finding in found))
-        yield report.headline(label, outcome, report.OUTCOME_STYLES[outcome], f"{counts} left\n")

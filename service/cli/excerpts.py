@@ -2,18 +2,16 @@
 
 import json
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from jsonpointer import resolve_pointer
 from rich.cells import cell_len, chop_cells
 from rich.text import Text
 
 from domains.document import BOM
-from domains.json_text import line_of
 from service.cli.terminal import console, printable
+from service.places import Located, Place
 
 _GUTTER = 7
 _LONGEST_LINE = 400
@@ -22,45 +20,27 @@ _LONGEST_SEARCH = 4000
 # A message begins with what is wrong, so the first thing that it quotes is the culprit.
 _QUOTED = re.compile(r'\[([^\[\]]+)\]|\{([^{}]+)\}|"([^"]+)"|`([^`]+)`')
 
-Place = Mapping[str, Any]
-"""A finding or an unread passage as JSON: it has `line` or `pointer`."""
-
 
 @dataclass(frozen=True)
-class Document:
+class Document(Located):
     source: str
-    text: str
 
     def label(self, place: Place) -> str:
         """`file:line`, which editors and terminals can jump to."""
         return printable(f"{self.source}:{self.number_at(place)}")
-
-    def number_at(self, place: Place) -> int:
-        if "line" in place:
-            return int(place["line"])
-        if isinstance(self._plan, ValueError):
-            return self._plan.lineno if isinstance(self._plan, json.JSONDecodeError) else 1
-        return line_of(self.text, place["pointer"])
 
     def line_at(self, place: Place) -> tuple[int, str]:
         number = self.number_at(place)
         line = self._lines[number - 1] if 0 < number <= len(self._lines) else ""
         if place.get("pointer") and (len(line) > _LONGEST_LINE or line.endswith(("{", "["))):
             # The line holds all of a minified plan, or only a bracket. The value says more.
-            value = resolve_pointer(self._plan, place["pointer"], None)
+            value = resolve_pointer(self.plan, place["pointer"], None)
             return number, line if value is None else json.dumps(value, ensure_ascii=False)
         return number, line
 
     @cached_property
     def _lines(self) -> list[str]:
         return [line.rstrip() for line in re.split(r"\r\n?|\n", self.text.removeprefix(BOM))]
-
-    @cached_property
-    def _plan(self) -> Any:
-        try:
-            return json.loads(self.text.removeprefix(BOM))
-        except ValueError as error:
-            return error
 
 
 def excerpt(document: Document, finding: Place, style: str) -> Text:

@@ -61,8 +61,7 @@ def eval(  # noqa: A001 - a command is the function of its own name
     from lab.reports.evaluation import report_of
     from lab.runs import Folder
     from lab.summary import summarise
-    from service.cli.progress import Progress
-    from service.cli.repair import metered
+    from service.cli.progress import Progress, metered
     from workers.models.endpoints import Misconfigured, lineup_of
 
     if no_referee and (referee or labels or referee_only):

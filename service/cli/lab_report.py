@@ -10,9 +10,9 @@ from rich import box
 from rich.console import RenderableType
 from rich.table import Column, Table
 
+from lab.files import whole_file
 from lab.reports.parts import Report, Section
 from service.cli.options import Output
-from service.cli.outputs import whole_file
 from service.cli.report import styled
 from service.cli.terminal import Stop, console, print_json, tell
 

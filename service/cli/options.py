@@ -14,8 +14,6 @@ from service.cli.terminal import Stop, stopping_on
 if TYPE_CHECKING:
     from workers.repair.policy import Policy
 
-DEFAULT_POLICY = "default"
-
 
 class Output(StrEnum):
     TEXT = "text"

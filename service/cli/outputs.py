@@ -1,23 +1,16 @@
-"""Where `repair` writes. No input is overwritten unasked, and a file appears whole or not at all."""
+"""Where `repair` writes. No input is overwritten unasked."""
 
 import os
-import shutil
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from secrets import token_hex
-from tempfile import TemporaryFile
-from typing import IO
-from urllib.parse import quote
 
 from domains.document import Format, format_of
 from domains.rows import ColumnMap, Row
+from lab.files import LEDGER_SUFFIX, ledger_name
 from service.cli.inputs import STDIN, Input
 from service.cli.terminal import Stop
-
-_LEDGER = ".ledger.jsonl"
 
 
 @dataclass(frozen=True)
@@ -35,9 +28,8 @@ class Outputs:
             raise Stop(f"{origin.source} was edited while it was being repaired, so it is left as it is")
 
     def ledger(self, origin: Input, number: int, row_id: str) -> Path | None:
-        """The rows of a dataset have a ledger each, and their numbers keep equal ids apart."""
         if (place := self.ledgers.get(origin)) and origin.is_dataset:
-            return place.with_name(f"{origin.path.stem}-{number}-{quote(row_id, safe='')[:100]}{_LEDGER}")
+            return place.with_name(ledger_name(origin.path.stem, number, row_id))
         return place
 
 
@@ -53,7 +45,7 @@ def plan_outputs(
     if sampled:
         # A sample's few rows must not replace, or pass for, the whole dataset's.
         results |= {each: at.with_suffix(f".sample{at.suffix}") for each, at in results.items() if each.is_dataset}
-    ledgers = _places(ledger, inputs, _LEDGER) if ledger else {}
+    ledgers = _places(ledger, inputs, LEDGER_SUFFIX) if ledger else {}
     _require_apart(inputs, [*results.items(), *ledgers.items()])
     if in_place:
         results = {each: each.path for each in inputs if each.path.is_file()}
@@ -62,27 +54,6 @@ def plan_outputs(
         if not os.access(folder, os.W_OK | os.X_OK):
             raise Stop(f"{folder}: no permission to write there")
     return Outputs(results, ledgers, {each: _stamp(each.path) for each in results if in_place})
-
-
-@contextmanager
-def whole_file(place: Path) -> Iterator[IO[bytes]]:
-    """A file that takes its place only if the block ends well. It keeps the mode of the one that it replaces."""
-    place = place.resolve()
-    # The draft has no name, so even a process that is killed leaves nothing behind.
-    with TemporaryFile(dir=place.parent) as draft:
-        yield draft
-        draft.seek(0)
-        partial = place.with_name(f".judgefix-{token_hex(4)}.partial")
-        try:
-            with partial.open("xb") as file:
-                with suppress(FileNotFoundError):
-                    shutil.copymode(place, partial)
-                shutil.copyfileobj(draft, file)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(place)
-        finally:
-            partial.unlink(missing_ok=True)
 
 
 def _places(target: Path, inputs: Sequence[Input], ending: str = "") -> dict[Input, Path]:

@@ -1,19 +1,22 @@
 """How far a run has come, on standard error: a bar on a terminal, and now and then a line in a log."""
 
+import signal
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
 
+import typer
 from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from service.cli.terminal import console, counted, printable, tell
+from service.cli.terminal import Stop, console, counted, money, printable, tell
 
 _SECONDS_BETWEEN_LINES = 10
+_INTERRUPTED = 130
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,10 @@ class Progress:
     @property
     def done(self) -> int:
         return sum(self.outcomes.values())
+
+
+class Paused(Stop):
+    """The rest of the rows wait for a person. The message says why."""
 
 
 class Meter:
@@ -93,6 +100,20 @@ class Meter:
         return f"{timedelta(seconds=round((now - since) / (done - done_before) * (self.total - done)))} left"
 
 
-def money(cost: float) -> str:
-    """In the currency of the policy's prices, which judgefix does not know."""
-    return f"{cost:,.2f}" if cost >= 1 else f"{cost:.4f}"
+@contextmanager
+def metered() -> Iterator[Meter]:
+    """Shows progress, and says how far the run came if it ends early."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    meter = Meter()
+    try:
+        with meter.showing():
+            yield meter
+    except Paused as paused:
+        raise Stop(f"{paused} {_so_far(meter)}") from None
+    except KeyboardInterrupt:
+        tell(f"Interrupted. {_so_far(meter)}")
+        raise typer.Exit(_INTERRUPTED) from None
+
+
+def _so_far(meter: Meter) -> str:
+    return f"{meter.progress.done:,} of {counted(meter.total, 'document')} done. Run the same command again to go on."

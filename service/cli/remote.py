@@ -10,8 +10,8 @@ import httpx2 as httpx
 from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from domains.rows import Row, json_line
-from service.cli.progress import Progress
-from service.cli.runs import Finished, Paused, Run, Watch
+from service.cli.progress import Paused, Progress
+from service.cli.runs import Finished, Run, Watch
 from service.cli.terminal import Stop, tell
 
 # A service stores a whole upload before it answers, which takes minutes for a large one.

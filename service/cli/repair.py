@@ -1,8 +1,7 @@
 """`judgefix repair`."""
 
-import signal
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -13,7 +12,6 @@ from service.cli.backlog import Backlog, Selection, open_backlog
 from service.cli.delivery import Delivery
 from service.cli.inputs import Input, inputs_at
 from service.cli.options import (
-    DEFAULT_POLICY,
     FormatOption,
     MapOption,
     Output,
@@ -25,15 +23,15 @@ from service.cli.options import (
     query_given,
 )
 from service.cli.outputs import plan_outputs
-from service.cli.progress import Meter, money
-from service.cli.runs import Paused, Run, Watch, as_batch, in_process
-from service.cli.terminal import Status, Stop, console, counted, stopping_on, tell
+from service.cli.progress import metered
+from service.cli.runs import Run, Watch, as_batch, in_process
+from service.cli.terminal import Status, Stop, console, counted, money, stopping_on, tell
 from workers.models.endpoints import Misconfigured, lineup_of
+from workers.repair.policy import DEFAULT_POLICY
 from workers.repair.result import Cause, Outcome
 
 # With no model, up to so many documents are quicker to do again than to keep in the store.
 _MOST_WITHOUT_A_STORE = 1000
-_INTERRUPTED = 130
 
 Start = Callable[[Backlog, Watch], Run]
 
@@ -110,25 +108,6 @@ def _on_server(url: str, policy_file: Path | None, policy_name: str, max_cost: f
     if policy_file:
         raise Stop("a service runs only the policies that it was started with: name one with --policy-name")
     return lambda backlog, watch: on_server(backlog.to_run(), url, policy_name, max_cost, watch)
-
-
-@contextmanager
-def metered() -> Iterator[Meter]:
-    """Shows progress, and says how far the run came if it ends early."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    meter = Meter()
-    try:
-        with meter.showing():
-            yield meter
-    except Paused as paused:
-        raise Stop(f"{paused} {_so_far(meter)}") from None
-    except KeyboardInterrupt:
-        tell(f"Interrupted. {_so_far(meter)}")
-        raise typer.Exit(_INTERRUPTED) from None
-
-
-def _so_far(meter: Meter) -> str:
-    return f"{meter.progress.done:,} of {counted(meter.total, 'document')} done. Run the same command again to go on."
 
 
 def _sum_up(delivery: Delivery, inputs: list[Input], backlog: Backlog, selection: Selection) -> None:

@@ -113,15 +113,14 @@ def _replay_each(files: Sequence[Path], policy: "Policy | None", output: Output)
 
 
 def _story(label: str, replayed: "Replayed") -> Iterator[Text]:
-    from service.cli.delivery import report_on
-    from service.pages.history import history_of
+    from service.history import history_of
     from workers.repair.result import Result
 
     for number, (stage, words) in enumerate(history_of(replayed.events).steps, start=1):
         yield report.styled(f"{number:>3}  {stage:<15}", "dim") + report.styled(words)
     yield Text()
     if isinstance(replayed.end, Result):
-        yield from report_on(label, replayed.end.as_json())
+        yield from report.repaired(label, replayed.end.as_json())
 
 
 def _verdict(label: str, replayed: "Replayed") -> Iterator[Text]:

@@ -1,5 +1,6 @@
 """Reports for people, made from the same JSON that `--format json` prints."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -8,7 +9,7 @@ from rich.text import Text
 from domains.document import BOM
 from domains.rows import UNREADABLE
 from service.cli.excerpts import Document, excerpt
-from service.cli.terminal import counted, printable
+from service.cli.terminal import counted, money, printable
 
 OUTCOME_STYLES = {
     "released": "bold green",
@@ -63,3 +64,33 @@ def receipts(listed: Iterable[Json]) -> Iterator[Text]:
         if receipt["status"] != "not_checked":
             objects = ", ".join(receipt["objects"])
             yield headline(f"  {receipt['requirement']}", receipt["status"], "green", objects)
+
+
+def repaired(label: str, result: Json) -> Iterator[Text]:
+    outcome, document = result["outcome"], Document(result["document"], label)
+    cause = f" ({result['cause']})" if result["cause"] else ""
+    yield headline(label, outcome + cause, OUTCOME_STYLES[outcome], result["message"])
+    yield from receipts(result["receipts"])
+    yield from waived(document, result["waived"])
+    if result["unread"]:
+        unread = counted(len(result["unread"]), "passage")
+        yield styled(f"  No rule checked {unread}: `judgefix check` shows where, and the standard form.", "dim")
+    if result["usage"]["calls"]:
+        yield styled(f"  {usage_in_words(result['usage'])}", "dim")
+    yield Text()
+    if result["diff"]:
+        yield diff(result["diff"])
+    if found := result["findings"]:
+        yield from findings(document, found)
+        counts = counts_in_words(Counter(finding["severity"] for finding in found))
+        yield headline(label, outcome, OUTCOME_STYLES[outcome], f"{counts} left\n")
+
+
+def usage_in_words(usage: Mapping[str, float]) -> str:
+    if not usage.get("calls"):
+        return "no model call"
+    words = (
+        f"{counted(round(usage['calls']), 'call')}, {usage['input_tokens']:,.0f} input tokens "
+        f"({usage['cached_tokens']:,.0f} cached), {usage['output_tokens']:,.0f} output tokens"
+    )
+    return f"{words}, cost {money(usage['cost'])}" if usage["cost"] else words

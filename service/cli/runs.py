@@ -9,14 +9,15 @@ from itertools import islice, takewhile
 from typing import TYPE_CHECKING, Any
 
 from domains.rows import Row
-from service.cli.progress import Progress
-from service.cli.terminal import Stop, stopping_on
+from service.cli.progress import Paused, Progress
+from service.cli.terminal import stopping_on
 from workers.jobs.records import Batch, BatchStatus, Conflict, Invalid, Unavailable
+from workers.models.calls import Usage
 from workers.models.endpoints import Misconfigured
-from workers.models.ledger import Entry, MemoryLedger, to_line
+from workers.models.ledger import Entry, MemoryLedger, exported
 from workers.repair.loop import repair
 from workers.repair.policy import Policy
-from workers.repair.result import Cause, Outcome, Result
+from workers.repair.result import faulted
 
 if TYPE_CHECKING:
     from workers.jobs.facade import Jobs
@@ -37,10 +38,6 @@ Run = Generator[Finished, None, None]
 Watch = Callable[[Progress], None]
 
 
-class Paused(Stop):
-    """The rest of the rows wait for a person. The message says why."""
-
-
 def in_process(rows: Iterable[Row], policy: Policy, watch: Watch) -> Run:
     """With no model and no store: nothing is paid for, so nothing needs to be kept."""
     outcomes: Counter[str] = Counter()
@@ -48,8 +45,8 @@ def in_process(rows: Iterable[Row], policy: Policy, watch: Watch) -> Run:
         ledger = MemoryLedger()
         try:
             result = repair(row.document, row.query, policy, None, ledger)
-        except Exception as error:  # One document's fault must not stop the rest.
-            result = Result(Outcome.FAILED, Cause.INTERNAL_ERROR, f"A fault in judgefix: {error!r}", row.document)
+        except Exception as error:
+            result = faulted(error, row.document, Usage())
         outcomes[result.outcome] += 1
         watch(Progress(dict(outcomes)))
         yield Finished(result.as_json(), partial(_ledger_lines, ledger.entries))
@@ -94,4 +91,4 @@ def _wait_a_second(jobs: "Jobs", batch_id: str) -> None:
 
 
 def _ledger_lines(entries: Callable[[], Iterable[Entry]]) -> bytes:
-    return "".join(f"{to_line(entry)}\n" for entry in entries()).encode()
+    return exported(entries())

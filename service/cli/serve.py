@@ -1,15 +1,15 @@
 """`judgefix serve` and `judgefix worker`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from service.cli.options import DEFAULT_POLICY, PolicyOption, policy_at
+from service.cli.options import PolicyOption, policy_at
 from service.cli.terminal import Stop, stopping_on
-
-if TYPE_CHECKING:
-    from workers.repair.policy import Policy
+from workers.jobs.records import Unavailable
+from workers.models.endpoints import Misconfigured
+from workers.repair.policy import DEFAULT_POLICY, Policy
 
 NamedPolicyOption = Annotated[
     list[str] | None,
@@ -28,8 +28,6 @@ def serve(
     Jobs run on threads of this process or, with JUDGEFIX_REDIS_URL, in `judgefix worker` processes.
     """
     from service.api import serving
-    from workers.jobs.records import Unavailable
-    from workers.models.endpoints import Misconfigured
 
     with stopping_on(serving.CannotServe, Misconfigured, Unavailable):
         serving.serve(host, port, _policies(policy, named_policy or []))
@@ -41,14 +39,12 @@ def worker(policy: PolicyOption = None, named_policy: NamedPolicyOption = None) 
     Give it the same policies and model settings as whatever submits the jobs.
     """
     from workers.jobs.facade import work
-    from workers.jobs.records import Unavailable
-    from workers.models.endpoints import Misconfigured
 
     with stopping_on(Misconfigured, Unavailable):
         work(_policies(policy, named_policy or []))
 
 
-def _policies(default: Path | None, pairs: list[str]) -> dict[str, "Policy"]:
+def _policies(default: Path | None, pairs: list[str]) -> dict[str, Policy]:
     policies = {DEFAULT_POLICY: policy_at(default)}
     for pair in pairs:
         name, _, file = pair.partition("=")

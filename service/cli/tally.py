@@ -11,8 +11,7 @@ from rich.table import Column, Table
 
 from domains.rows import UNREADABLE
 from service.cli.backlog import outcome_of
-from service.cli.progress import money
-from service.cli.report import OUTCOME_STYLES, styled
+from service.cli.report import OUTCOME_STYLES, styled, usage_in_words
 from service.cli.terminal import Status, counted
 
 _STATUSES = {"released": Status.WELL, "rules_passed": Status.WELL, "unresolved": Status.FOUND}
@@ -49,13 +48,3 @@ class Tally:
 def _status_of(result: Mapping[str, Any]) -> Status:
     # A document that is past a limit is `unresolved`, but has no coverage, since it was never read.
     return _STATUSES.get(outcome_of(result), Status.TROUBLE) if result.get("coverage") else Status.TROUBLE
-
-
-def usage_in_words(usage: Mapping[str, float]) -> str:
-    if not usage.get("calls"):
-        return "no model call"
-    words = (
-        f"{counted(round(usage['calls']), 'call')}, {usage['input_tokens']:,.0f} input tokens "
-        f"({usage['cached_tokens']:,.0f} cached), {usage['output_tokens']:,.0f} output tokens"
-    )
-    return f"{words}, cost {money(usage['cost'])}" if usage["cost"] else words

@@ -47,6 +47,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
+def money(cost: float) -> str:
+    """In the currency of the policy's prices, which judgefix does not know."""
+    return f"{cost:,.2f}" if cost >= 1 else f"{cost:.4f}"
+
+
 def describe(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror

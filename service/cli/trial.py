@@ -30,7 +30,7 @@ def trial(
     if document == scenarios == STDIN:
         raise Stop("the document and the scenarios cannot both come from standard input")
     checked = read_checked(document, "", house_at(policy))
-    source, errors = Document(document, checked.text), [finding.as_json() for finding in checked.errors]
+    source, errors = Document(checked.text, document), [finding.as_json() for finding in checked.errors]
     if scenarios is None:
         shown = preview(checked.design)
         is_well = bool(shown.tables) and not shown.breaks

@@ -2,19 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import groupby, zip_longest
-from typing import Any
 
 from unidiff.patch import PatchSet
 
 from domains.document import BOM
-from domains.json_text import line_of
-
-Place = Mapping[str, Any]
-"""A finding or an unread passage as JSON: it has `line` or `pointer`."""
+from service.places import Located, Place
 
 _CONTEXT = 3
 _SHORTEST_FOLD = 4
@@ -25,8 +21,7 @@ _LEAST_LIKENESS = 0.5
 
 
 @dataclass(frozen=True)
-class Version:
-    text: str
+class Version(Located):
     findings: Sequence[Place] = ()
     unread: Sequence[Place] = ()
 
@@ -62,19 +57,14 @@ def side_by_side(before: Version, after: Version, diff: str) -> list[Stretch]:
     return _folded(list(_paired(left, right)))
 
 
-def line_number(text: str, place: Place) -> int:
-    """The whole of a plan is at line 1, even where it does not parse."""
-    return int(place.get("line") or (line_of(text, place["pointer"]) if place["pointer"] else 1))
-
-
 def _lines(version: Version, changed: Collection[int | None]) -> list[Line]:
     texts = version.text.removeprefix(BOM).removesuffix("\n").split("\n")
     findings = defaultdict(list)
     for finding in version.findings:
-        findings[min(line_number(version.text, finding), len(texts))].append(finding)
+        findings[min(version.number_at(finding), len(texts))].append(finding)
     unread = set[int]()
     for place in version.unread:
-        first = line_number(version.text, place)
+        first = version.number_at(place)
         unread.update(range(first, place.get("end_line", first) + 1))
     return [
         Line(number, ((text.removesuffix("\r"), False),), number in changed, number in unread, findings.get(number, ()))

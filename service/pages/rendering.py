@@ -11,8 +11,8 @@ from starlette.staticfiles import StaticFiles
 
 from service.api.access import SESSION_COOKIE
 from service.api.problems import problem_of
+from service.history import FATES, STAGES, spoken
 from service.pages.charts import drawn, figure
-from service.pages.history import FATES, STAGES, spoken
 
 STATIC = StaticFiles(packages=[("service.pages", "static")])
 

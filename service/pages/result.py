@@ -7,11 +7,14 @@ from domains.checking import Checked, check
 from domains.document import Format, Unreadable, format_of, version
 from domains.house import House
 from domains.trial.preview import Preview, preview
-from service.api.repairs import house_of
-from service.pages.comparison import Place, Stretch, Version, line_number, side_by_side
-from service.pages.history import History
+from service.history import History, house_of
+from service.pages.comparison import Stretch, Version, side_by_side
+from service.places import Place
 from workers.jobs.records import Json, Repair
 from workers.repair.events import Event, Noted
+
+_LONGEST_READ = 200_000
+"""Characters. The page reads and runs the design for each view, which for a longer one would take many seconds."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Shown:
     findings: Sequence[tuple[int, Place]]
     """Those that remain, each with its line."""
     trial: Preview | None
+    is_too_long: bool
 
 
 def result_of(repair: Repair, result: Json, events: Sequence[Event], history: History) -> Shown:
@@ -36,14 +40,15 @@ def result_of(repair: Repair, result: Json, events: Sequence[Event], history: Hi
         suffix=".json" if format_of(document) is Format.HOSTPLAN else ".md",
         version=version(document),
         stretches=side_by_side(old, new, result["diff"]),
-        findings=[(line_number(document, finding), finding) for finding in new.findings],
+        findings=[(new.number_at(finding), finding) for finding in new.findings],
         trial=preview(after.design) if after and after.design.tables else None,
+        is_too_long=len(document) > _LONGEST_READ,
     )
 
 
 def _checked(document: str, query: str, house: House) -> Checked | None:
     try:
-        return check(document, query, house)
+        return check(document, query, house) if len(document) <= _LONGEST_READ else None
     except Unreadable:
         return None
 

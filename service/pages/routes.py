@@ -19,14 +19,14 @@ from service.api.batches import Start, rows_in
 from service.api.bodies import MAX_BATCH_BYTES, MAX_BODY_BYTES, limited, query_text
 from service.api.context import Owner, Serving
 from service.api.problems import Refusal
-from service.api.schemas import DEFAULT_POLICY
-from service.pages.history import history_of
+from service.history import history_of
 from service.pages.rendering import page
 from service.pages.result import result_of
 from workers.jobs.records import Submission
 from workers.models.endpoints import lineup_of
 from workers.models.ledger import spent
 from workers.repair.events import events_of
+from workers.repair.policy import DEFAULT_POLICY
 
 router = APIRouter(include_in_schema=False)
 _ROWS_A_PAGE = 100

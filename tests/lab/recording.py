@@ -3,7 +3,7 @@
 from lab.records import read_record
 from tests.workers.repair.scripted import run
 from workers.models.calls import CallFailed, Failure
-from workers.models.ledger import to_line
+from workers.models.ledger import exported
 
 UNLANDING = "```diff\n@@\n-- No such line\n+- Another\n```"
 
@@ -13,7 +13,7 @@ def throttled(asked):
 
 
 def saved(path, entries):
-    path.write_text("".join(f"{to_line(entry)}\n" for entry in entries), encoding="utf-8")
+    path.write_bytes(exported(entries))
     return path
 
 

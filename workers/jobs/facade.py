@@ -26,15 +26,15 @@ from workers.jobs.records import (
     Totals,
     Unavailable,
 )
-from workers.jobs.settings import Settings, read_settings
+from workers.jobs.settings import Settings
 from workers.jobs.setups import Setup, Setups
 from workers.jobs.store import batches, ledgers, repairs, totals
 from workers.jobs.store.database import Database
 from workers.jobs.store.intake import Key
 from workers.models.calls import digest
-from workers.models.endpoints import Misconfigured
+from workers.models.endpoints import Misconfigured, read_settings
 from workers.models.ledger import Entry
-from workers.repair.policy import Policy
+from workers.repair.policy import DEFAULT_POLICY, Policy
 
 log = logger(__name__)
 
@@ -91,7 +91,7 @@ class Jobs:
         owner: str,
         rows: Iterable[Row | BadRow],
         *,
-        policy: str = "default",
+        policy: str = DEFAULT_POLICY,
         max_cost: float | None = None,
         idempotency_key: str | None = None,
     ) -> Batch:
@@ -187,12 +187,12 @@ class Jobs:
 
 def open_jobs(policies: Mapping[str, Policy], *, attended: bool = False) -> AbstractContextManager[Jobs]:
     """Raises Misconfigured or Unavailable. `attended` is for a command, which a person is waiting for."""
-    return _opened(policies, read_settings(), Part.COMMAND if attended else Part.SERVICE)
+    return _opened(policies, read_settings(Settings), Part.COMMAND if attended else Part.SERVICE)
 
 
 def work(policies: Mapping[str, Policy]) -> None:
     """Be a worker until SIGINT or SIGTERM. A second signal ends the process at once."""
-    settings = read_settings()
+    settings = read_settings(Settings)
     if not settings.redis_url:
         raise Misconfigured("A worker needs JUDGEFIX_REDIS_URL. Without it, `serve` and `repair` run their own jobs.")
     log_to_stderr()

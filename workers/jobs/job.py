@@ -2,7 +2,6 @@
 
 import threading
 import time
-import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
@@ -19,7 +18,7 @@ from workers.jobs.store.leases import Lease, LeaseLost, Work
 from workers.models.calls import Answer, Request
 from workers.models.ledger import Decided, Entry, spent
 from workers.repair.loop import repair
-from workers.repair.result import Cause, Outcome, Result
+from workers.repair.result import Cause, Outcome, Result, faulted
 
 if TYPE_CHECKING:
     from workers.models.client import Client
@@ -89,8 +88,7 @@ def _repair(setups: Setups, lease: Lease, work: Work, ledger: "_Ledger") -> tupl
         raise
     except Exception as error:
         log.exception("repair raised", job=lease.job_id)
-        fault = f"{type(error).__name__} in {traceback.extract_tb(error.__traceback__)[-1].name}"
-        return failed(Cause.INTERNAL_ERROR, f"A fault in judgefix ended this job ({fault}). Please report it.")
+        return faulted(error, work.document, spent(ledger.entries())), True
     as_accepted = setup.job(work.document, work.query).identity == lease.identity
     if not as_accepted:
         log.warning("models, prompts or rules differ from those that the job was accepted under", job=lease.job_id)

@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any
 
 from workers.models.calls import Usage
+from workers.repair.policy import DEFAULT_POLICY
 
 Json = Mapping[str, Any]
 
@@ -28,7 +29,7 @@ class BatchStatus(StrEnum):
 class Submission:
     document: str
     query: str = ""
-    policy: str = "default"
+    policy: str = DEFAULT_POLICY
     """The name under which the service and its workers know the policy."""
     waivers: Sequence[Json] = ()
     """Added to the policy's own, and written like them."""

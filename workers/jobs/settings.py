@@ -3,10 +3,8 @@
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 from pydantic_settings import BaseSettings, SettingsConfigDict
-
-from workers.models.endpoints import Misconfigured
 
 
 class Settings(BaseSettings):
@@ -22,11 +20,3 @@ class Settings(BaseSettings):
     """How long a service or worker that is told to stop waits for the calls in flight."""
     ready_file: Path | None = None
     """A worker touches it every few seconds while it can reach the store and the queue, for a health check."""
-
-
-def read_settings() -> Settings:
-    try:
-        return Settings()
-    except ValidationError as invalid:
-        problems = (f"JUDGEFIX_{str(error['loc'][0]).upper()}: {error['msg']}" for error in invalid.errors())
-        raise Misconfigured("; ".join(problems)) from None

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from typing import Annotated, Self
+from typing import Annotated, Self, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -21,6 +21,8 @@ from workers.models.calls import Role, digest
 
 DEFAULT = "default"
 OPENAI_KEY = "OPENAI_API_KEY"
+
+S = TypeVar("S", bound=BaseSettings)
 
 Price = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Seconds = Annotated[float, Field(gt=0, le=86_400)]
@@ -109,7 +111,7 @@ def lineup_of(policy: ModelPolicy) -> Lineup | None:
     """The endpoint of each role, or None when no model is named: a key alone sends no document anywhere."""
     if not os.environ.get("JUDGEFIX_MODEL", "").strip() and not any(each.model for each in policy.endpoints.values()):
         return None
-    settings = _read_settings()
+    settings = read_settings(_Settings)
     named = {name: _filled(endpoint, settings) for name, endpoint in ({DEFAULT: Endpoint()} | policy.endpoints).items()}
     lineup = {role: named[policy.roles.get(role, DEFAULT)] for role in Role}
     if Role.HARD not in policy.roles:
@@ -128,11 +130,13 @@ def identity_of(lineup: Lineup | None) -> str:
     return digest({role: each.model_dump(mode="json", include=deciding) for role, each in (lineup or {}).items()})
 
 
-def _read_settings() -> _Settings:
+def read_settings(kind: type[S]) -> S:
+    """From the environment. Raises Misconfigured, naming the variable and not its value."""
     try:
-        return _Settings()
+        return kind()
     except ValidationError as invalid:
-        problems = (f"{str(error['loc'][0]).upper()}: {error['msg']}" for error in invalid.errors())
+        prefix = kind.model_config["env_prefix"]
+        problems = (f"{prefix}{error['loc'][0]}".upper() + f": {error['msg']}" for error in invalid.errors())
         raise Misconfigured("; ".join(problems)) from None
 
 

@@ -156,6 +156,11 @@ def to_line(entry: Entry) -> str:
     return json_line(_ENTRY.dump_python(entry, mode="json")).decode().removesuffix("\n")
 
 
+def exported(entries: Iterable[Entry]) -> bytes:
+    """A ledger as a file of JSON Lines."""
+    return "".join(f"{to_line(entry)}\n" for entry in entries).encode()
+
+
 def from_lines(lines: Iterable[str]) -> Iterator[Entry]:
     for number, line in enumerate(lines, start=1):
         if not (text := line.removeprefix("\ufeff").strip()):

@@ -16,6 +16,9 @@ from domains.vocabulary import WORDS
 from prompts.templates import Prompts, read_folder
 from workers.models.endpoints import ModelPolicy
 
+DEFAULT_POLICY = "default"
+"""The name of the policy for work that names none."""
+
 Count = Annotated[int, Field(ge=0, strict=True)]
 Positive = Annotated[int, Field(ge=1, strict=True)]
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]

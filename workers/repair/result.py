@@ -1,5 +1,6 @@
 """What a repair gives back."""
 
+import traceback
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
@@ -103,3 +104,10 @@ class Result:
             "waived": [finding.as_json() for finding in self.waived],
             "usage": asdict(self.usage),
         }
+
+
+def faulted(error: Exception, document: str, usage: Usage) -> Result:
+    """For a repair that raised, so that it stops no other. The error's own words are left out: they may hold a key."""
+    fault = f"{type(error).__name__} in {traceback.extract_tb(error.__traceback__)[-1].name}"
+    message = f"A fault in judgefix ended this repair ({fault}). Please report it."
+    return Result(Outcome.FAILED, Cause.INTERNAL_ERROR, message, document, usage)

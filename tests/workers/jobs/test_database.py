@@ -11,10 +11,10 @@ from alembic.script import ScriptDirectory
 
 from benchmarks.servers import free_port
 from workers.jobs.records import Unavailable
-from workers.jobs.settings import Settings, read_settings
+from workers.jobs.settings import Settings
 from workers.jobs.store.database import MIGRATIONS, VERSION_TABLE, Database
 from workers.jobs.store.schema import REVISION, metadata
-from workers.models.endpoints import Misconfigured
+from workers.models.endpoints import Misconfigured, read_settings
 
 OPEN_ON_CUE = """
 import alembic.command
@@ -88,5 +88,5 @@ def test_no_password_is_shown_when_postgresql_is_away():
 def test_a_bad_setting_is_named_and_not_shown(monkeypatch, name, value):
     monkeypatch.setenv(name, value)
     with pytest.raises(Misconfigured, match=name) as raised:
-        Database(read_settings())
+        Database(read_settings(Settings))
     assert "hunter2" not in str(raised.value)

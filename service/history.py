@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from typing import assert_never
 
 from domains.findings import Domain
+from domains.house import DEFAULT_HOUSE, House
 from workers.repair import events
 from workers.repair.events import Event, Fate, Noted, Stage
+from workers.repair.policy import Policy
 
 STAGES = {
     Stage.ENTRY: "Entry",
@@ -76,6 +78,12 @@ def history_of(recorded: Iterable[Event]) -> History:
             case events.Tried():
                 history.tried = event
     return history
+
+
+def house_of(recorded: Iterable[Event]) -> House:
+    """The words and waivers that a repair ran with, whatever the server's policies have become since."""
+    started = next((event for event in recorded if isinstance(event, events.Started)), None)
+    return Policy.model_validate(started.policy).house if started else DEFAULT_HOUSE
 
 
 def spoken(word: str) -> str:

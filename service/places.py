@@ -1,0 +1,34 @@
+"""Where the places of a result's JSON are in its document, for the terminal and the pages alike."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from domains.document import BOM
+from domains.json_text import line_of
+
+Place = Mapping[str, Any]
+"""A finding or an unread passage as JSON: it has `line` or `pointer`."""
+
+
+@dataclass(frozen=True)
+class Located:
+    text: str
+
+    def number_at(self, place: Place) -> int:
+        """From 1. In a plan that does not parse, every place is where the parser stopped."""
+        if "line" in place:
+            return int(place["line"])
+        if isinstance(self.plan, ValueError):
+            return self.plan.lineno if isinstance(self.plan, json.JSONDecodeError) else 1
+        return line_of(self.text, place["pointer"])
+
+    @cached_property
+    def plan(self) -> Any:
+        """Its value, or why it has none."""
+        try:
+            return json.loads(self.text.removeprefix(BOM))
+        except ValueError as error:
+            return error
