@@ -86,4 +86,6 @@ class Delivery:
             with whole_file(place) as file:
                 file.write(finished.ledger())
             self.written.append(place)
+        if self.outputs.replaces(member.origin):
+            finished.hand_down()
         return {"source": row.id, **finished.result}

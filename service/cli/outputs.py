@@ -27,6 +27,10 @@ class Outputs:
         if origin in self.stamps and _stamp(origin.path) != self.stamps[origin]:
             raise Stop(f"{origin.source} was edited while it was being repaired, so it is left as it is")
 
+    def replaces(self, origin: Input) -> bool:
+        """Whether the document gives way to its result. A dataset keeps its documents, and gains a column."""
+        return origin in self.stamps and not origin.is_dataset
+
     def ledger(self, origin: Input, number: int, row_id: str) -> Path | None:
         if (place := self.ledgers.get(origin)) and origin.is_dataset:
             return place.with_name(ledger_name(origin.path.stem, number, row_id))

@@ -30,6 +30,8 @@ _SECONDS_TO_FIND_A_WORKER = 10
 class Finished:
     result: Mapping[str, Any]
     ledger: Callable[[], bytes]
+    hand_down: Callable[[], None] = lambda: None
+    """Called before the result replaces its input, so that the next run does not pay for that as a new document."""
 
 
 Run = Generator[Finished, None, None]
@@ -67,7 +69,8 @@ def as_batch(rows: Iterable[Row], policy: Policy, policy_name: str, max_cost: fl
             counted_rows = islice(jobs.rows(_OWNER, batch.id, given), max(batch.done - given, 0))
             for row in takewhile(lambda row: row.result, counted_rows):
                 given += 1
-                yield Finished(row.result or {}, partial(_ledger_lines, partial(jobs.ledger, _OWNER, row.id)))
+                ledger = partial(_ledger_lines, partial(jobs.ledger, _OWNER, row.id))
+                yield Finished(row.result or {}, ledger, partial(jobs.hand_down, _OWNER, row.id, policy_name))
             if given == batch.total:
                 return
             if batch.status is BatchStatus.PAUSED:

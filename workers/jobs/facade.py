@@ -86,6 +86,13 @@ class Jobs:
         """Its document, result and ledger go too, unless another of the owner's requests shares its job."""
         self._database.write(repairs.erase, owner, repair_id)
 
+    def hand_down(self, owner: str, repair_id: str, policy: str) -> None:
+        """For a result that replaces its input: if it is submitted in its turn, it finds the answers about it."""
+        repair, setup = self.repair(owner, repair_id), self._setups.named(policy)
+        if repair.result and repair.result["diff"] and repair.result["usage"]["calls"]:
+            heir = setup.job(repair.result["document"], repair.query)
+            self._database.write(repairs.hand_down, owner, repair_id, setup.stored, heir)
+
     def submit_batch(
         self,
         owner: str,

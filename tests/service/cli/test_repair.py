@@ -112,6 +112,16 @@ def test_a_model_repairs_it_once_and_its_ledger_can_be_saved(tmp_path, simulator
     assert simulator.counts.calls == calls
 
 
+def test_a_document_that_was_repaired_in_place_is_not_paid_for_again(tmp_path, simulator):
+    path = saved(tmp_path / "a.md", NEEDS_A_MODEL.read_bytes())
+    judgefix("repair", path, "--in-place")
+    calls = simulator.counts.calls
+    [again] = judgefix("repair", path, "--in-place", "--format", "json", "--ledger", tmp_path / "ledgers").rows
+    assert (again["outcome"], again["diff"], simulator.counts.calls) == ("released", "", calls)
+    assert path.read_bytes() == SOUND.read_bytes()
+    assert judgefix("replay", tmp_path / "ledgers").returncode == 0
+
+
 def test_a_refused_key_fails_and_writes_nothing(tmp_path, simulator):
     simulator.conditions = Conditions(failure="401")
     ran = judgefix("repair", SLIPS, "--out", tmp_path, "--format", "json")

@@ -161,3 +161,13 @@ def test_totals_cover_every_owner(jobs, provider):
     totals = jobs.totals()
     assert (totals.jobs[Status.DONE], totals.outcomes, totals.longest_wait) == (2, {"released": 2}, 0)
     assert totals.usage.calls == provider.counts.calls
+
+
+def test_a_result_that_was_handed_down_is_released_on_the_votes_that_it_has(jobs, provider):
+    repair = jobs.submit(ADA, Submission(DOCUMENT.replace("[Budget] - [Spent]", "[Budget] - [spent]")))
+    assert result_of(jobs, repair)["document"] == DOCUMENT
+    calls = provider.counts.calls
+    for _ in range(2):
+        jobs.hand_down(ADA, repair.id, "default")
+    assert result_of(jobs, jobs.submit(ADA, Submission(DOCUMENT)))["outcome"] == "released"
+    assert (provider.counts.calls, jobs.totals().usage.calls) == (calls, calls)

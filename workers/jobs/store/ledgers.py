@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import fields
 
-from sqlalchemy import BindParameter, Connection, bindparam, case, insert, select, update
+from sqlalchemy import BindParameter, Connection, bindparam, case, exists, insert, select, update
 
 from workers.jobs.records import Status
 from workers.jobs.store.leases import Lease, LeaseLost
-from workers.jobs.store.schema import batches, entries, jobs
+from workers.jobs.store.schema import batches, entries, jobs, requests
 from workers.jobs.store.tickets import BATCH_IS_BLOCKED, BATCH_IS_PAUSED
 from workers.models.calls import Usage
-from workers.models.ledger import Entry, from_lines, spent, to_line
+from workers.models.ledger import Decided, Entry, from_lines, spent, to_line
+from workers.repair.result import Outcome
 
 _PAID: dict[str, BindParameter[float]] = {field.name: bindparam(f"paid_{field.name}") for field in fields(Usage)}
 
@@ -52,6 +53,19 @@ def append(db: Connection, lease: Lease, position: int, new: Sequence[Entry]) ->
         if db.scalar(select(jobs.c.id).filter_by(id=lease.job_id, lease=lease.token, recorded=end)):
             return True
         raise LeaseLost
-    db.execute(_ADD, [{"job_id": lease.job_id, "position": n, "json": to_line(e)} for n, e in enumerate(new, position)])
+    _add(db, lease.job_id, position, new)
     paused = lease.batch_id and usage.calls and db.scalar(_CHARGE_BATCH, paid | {"batch": lease.batch_id})
     return status == Status.RUNNING and not paused
+
+
+def hand_down(db: Connection, job_id: str, heir_id: str) -> None:
+    """Begin a new job's ledger with this one's answers. Until it is asked for, the heir rests as a cancelled job."""
+    answers = [entry for entry in read(db, job_id) if not isinstance(entry, Decided)]
+    unasked = update(jobs).filter_by(id=heir_id, status=Status.QUEUED, recorded=0)
+    unasked = unasked.where(~exists().where(requests.c.job_id == heir_id))
+    if db.execute(unasked.values(status=Status.DONE, outcome=Outcome.CANCELLED, recorded=len(answers))).rowcount:
+        _add(db, heir_id, 0, answers)
+
+
+def _add(db: Connection, job_id: str, position: int, new: Sequence[Entry]) -> None:
+    db.execute(_ADD, [{"job_id": job_id, "position": n, "json": to_line(e)} for n, e in enumerate(new, position)])

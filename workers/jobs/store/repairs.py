@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, Select, delete, func, insert, literal, select, update
 
 from workers.jobs.records import Conflict, Json, Listed, NotFound, Repair, Status
-from workers.jobs.store import intake
+from workers.jobs.store import intake, ledgers
 from workers.jobs.store.database import Now, upsert
 from workers.jobs.store.schema import inputs, jobs, requests, results, tickets, usage_in
 from workers.jobs.store.tickets import in_line
@@ -85,6 +85,11 @@ def erase(db: Connection, owner: str, request_id: str) -> None:
         raise Conflict(f"This is a row of batch {request.batch_id}, and is deleted with it.")
     db.execute(delete(requests).where(requests.c.id == request_id))
     intake.drop_unwanted(db, [request.job_id])
+
+
+def hand_down(db: Connection, owner: str, request_id: str, policy: intake.StoredPolicy, heir: intake.NewJob) -> None:
+    heir_id = intake.add_jobs(db, owner, policy, [heir])[heir.identity]
+    ledgers.hand_down(db, state(db, owner, request_id).job_id, heir_id)
 
 
 def cancel_jobs(db: Connection, which: ColumnElement[bool]) -> None:
