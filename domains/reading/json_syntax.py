@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 
-from domains.document import BOM, MAX_DEPTH, require_depth
+from domains.document import BOM, require_depth
 from domains.items import Defect
 from domains.source import Pointer, Replace, Text
 
@@ -35,8 +35,7 @@ def _require_shallow(text: str) -> None:
     depth = 0
     for match in _BRACKET.finditer(text):
         depth += {"open": 1, "close": -1}.get(match.lastgroup or "", 0)
-        if depth > MAX_DEPTH:
-            require_depth(depth, "the JSON is")
+        require_depth(depth, "the JSON is")
 
 
 def _load(text: str) -> object:

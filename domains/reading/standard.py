@@ -8,7 +8,7 @@ from domains.findings import Sort
 from domains.items import Item, Requirement, walk
 from domains.reading.blocks import Block, Bullet, Heading, Paragraph
 from domains.reading.entries import read_item
-from domains.reading.headings import heading_name, section_of
+from domains.reading.headings import as_referred_to, heading_name, section_of
 from domains.source import Lines, Location
 from domains.vocabulary import Vocabulary
 
@@ -48,8 +48,9 @@ def read_standard(blocks: Sequence[Block], words: Vocabulary) -> Reading:
         if section == "overview":
             prose += body
         elif section == "requirements":
-            bullets = [block for block in body if isinstance(block, Bullet | Paragraph)]
-            requirements += [requirement(b.text.text, n, b.lines) for n, b in enumerate(bullets, len(requirements) + 1)]
+            for block in body:
+                if isinstance(block, Bullet | Paragraph):
+                    requirements.append(requirement(block.text.text, len(requirements) + 1, block.lines))
             read += [block.lines for block in body if isinstance(block, Bullet | Paragraph | Heading)]
         elif section in SECTIONS:
             for item, frame, duties in _owners(body, *SECTIONS[section], words):
@@ -58,7 +59,8 @@ def read_standard(blocks: Sequence[Block], words: Vocabulary) -> Reading:
                 prose += duties
     read += [part.location for item in items for _, part in walk(item.children) if isinstance(part.location, Lines)]
     title = titles[0].text.text if titles else ""
-    return Reading(title, tuple(requirements), tuple(items), line_numbers(read), line_numbers([b.lines for b in prose]))
+    prose_lines = line_numbers([block.lines for block in prose])
+    return Reading(title, tuple(requirements), as_referred_to(items), line_numbers(read), prose_lines)
 
 
 def requirement(text: str, position: int, location: Location) -> Requirement:

@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from itertools import zip_longest
 
+from domains.findings import Sort
 from domains.items import Defect
 from domains.reading.blocks import Block, Bullet, Code, Heading, Paragraph, Source
-from domains.reading.headings import section_of
-from domains.source import Lines, Replace
+from domains.reading.entries import read_item
+from domains.reading.headings import heading_name, names_used, section_of
+from domains.source import Lines, Replace, Text
 from domains.vocabulary import Vocabulary
 
 _HAS_HEADINGS = re.compile(r"^#{2,3} ", re.MULTILINE)
@@ -31,22 +34,47 @@ def wrapping_fence(source: Source, blocks: Sequence[Block]) -> Defect | None:
 
 
 def restore_headings(blocks: Sequence[Block], words: Vocabulary) -> tuple[list[Block], list[Defect]]:
-    """Reads a fake section heading as the real one that was meant, so that it is the only finding."""
+    """Reads a fake heading as the real one that was meant, so that it is the only finding."""
     real = {section_of(block.text, words) for block in blocks if isinstance(block, Heading) and block.level <= 3}
+    missing_tables = cache(lambda: _missing_tables(blocks, words))
     restored: list[Block] = []
     defects = []
+    above, follows_a_table = None, False
     for block, following in zip_longest(blocks, blocks[1:]):
-        fake = _FAKE_HEADING.fullmatch(block.text.text) if isinstance(block, Paragraph) else None
-        title = block.text.part(*fake.span(fake.lastgroup or 0)).strip() if fake else block.text
-        section = section_of(title, words) if fake else None
+        title = _fake_title(block)
+        section = section_of(title, words) if title else None
         if section and section not in real and _opens(section, following, real):
             level = 4 if section == "views" else 2
-            heading = f"{'#' * level} {title.text}"
-            message = f"{block.text.text} is not a heading, so its section is lost. Write `{heading}`."
-            defects.append(Defect("fake-heading", block.lines, message, (Replace(block.text, heading),)))
+        elif title and follows_a_table and isinstance(following, Bullet) and title.text in missing_tables():
+            level = 3
+        else:
+            level = 0
+        if title and level:
+            defects.append(_fake_heading(block, f"{'#' * level} {title.text}"))
             block = Heading(title, block.lines, level)
+        if isinstance(block, Heading) and block.level <= 2:
+            above, follows_a_table = section_of(block.text, words), False
+        elif isinstance(block, Heading) and block.level == 3:
+            follows_a_table = above == "tables"
         restored.append(block)
     return restored, defects
+
+
+def _fake_title(block: Block) -> Text | None:
+    fake = _FAKE_HEADING.fullmatch(block.text.text) if isinstance(block, Paragraph) else None
+    return block.text.part(*fake.span(fake.lastgroup or 0)).strip() if fake else None
+
+
+def _fake_heading(block: Block, heading: str) -> Defect:
+    message = f"{block.text.text} is not a heading, so its section is lost. Write `{heading}`."
+    return Defect("fake-heading", block.lines, message, (Replace(block.text, heading),))
+
+
+def _missing_tables(blocks: Sequence[Block], words: Vocabulary) -> set[str]:
+    """The tables that items in the standard grammar name, and no heading does."""
+    items = (read_item(Sort.FIELD, block.text, block.lines, words) for block in blocks if isinstance(block, Bullet))
+    named = names_used([item for item in items if item and item.type])
+    return set(named) - {heading_name(block.text).text for block in blocks if isinstance(block, Heading)}
 
 
 def _opens(section: str, following: Block | None, real: set[str | None]) -> bool:

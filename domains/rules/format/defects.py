@@ -18,7 +18,7 @@ def wrapped_in_fence(design: Design) -> Iterator[Problem]:
 
 @rule("fake-heading", Domain.FORMAT, wrong="**Dashboards**", right="## Dashboards")
 def fake_heading(design: Design) -> Iterator[Problem]:
-    """Bold text stands in place of a section heading."""
+    """Bold text stands in place of the heading of a section, or of a table that others name."""
     return _defects(design, "fake-heading")
 
 
