@@ -3,16 +3,16 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import assert_never
 
 from domains import platform
-from domains.checking import Checked
+from domains.checking import Checked, check
 from domains.document import BOM, Format, format_of
-from domains.findings import Sort, Subject
+from domains.findings import OWNERS, Sort, Subject
 from domains.graph import Graph
-from domains.items import CASES, Entry, Item, Outline, Passage, subject_of, walk
+from domains.items import CASES, READ_IN_PART, Entry, Item, Outline, Passage, subject_of, walk
 from domains.reading.headings import heading_name
 from domains.reading.hostplan import CHILDREN
 from domains.reading.standard import SECTIONS
@@ -27,15 +27,37 @@ _PLAIN_PROSE = re.compile(r"(?!\d+[.)、]\s?)[^\W_][^\n|]*+")
 
 
 def convert(checked: Checked, to: Format) -> str:
+    if to is Format.HOSTPLAN and _is_a_plan(checked):
+        return checked.text.removeprefix(BOM)
+    graph = Graph(checked.design)
+    text = _write(checked.outline, graph, to)
+    if not any(part.item.loose for part in checked.design.written):
+        return text
+    # The standard form would make errors of what was only unread, so the items concerned say how they were read.
+    faulty = {error.subject for error in check(text, checked.query, checked.house).errors}
+    faulty -= {error.subject for error in checked.errors}
+    items = tuple(_marked(item, subject_of(item), faulty) for item in checked.outline.items)
+    return _write(replace(checked.outline, items=items), graph, to)
+
+
+def _write(outline: Outline, graph: Graph, to: Format) -> str:
     match to:
-        case Format.HOSTPLAN if _is_a_plan(checked):
-            return checked.text.removeprefix(BOM)
         case Format.HOSTPLAN:
-            return json.dumps(_plan(checked), ensure_ascii=False, indent=2) + "\n"
+            return json.dumps(_plan(outline, graph), ensure_ascii=False, indent=2) + "\n"
         case Format.SPECDOC:
-            return "\n\n".join(filter(None, _specdoc(checked.outline))) + "\n"
+            return "\n\n".join(filter(None, _specdoc(outline))) + "\n"
         case _:
             assert_never(to)
+
+
+def _marked(item: Item, subject: Subject, faulty: Collection[Subject]) -> Item:
+    """A workflow or a role has no note, so its items speak for it."""
+    children = tuple(_marked(child, subject_of(child, subject), faulty) for child in item.children)
+    if item.sort not in OWNERS or not (subject in faulty or subject.owner in faulty):
+        return replace(item, children=children)
+    said = " ".join(value.text for value in item.values("note")).removeprefix(READ_IN_PART)
+    note = Entry("note", Text("note"), (Text(f"{READ_IN_PART} {said.strip()}".strip()),))
+    return replace(item, entries=(*(entry for entry in item.entries if entry.key != "note"), note), children=children)
 
 
 def _is_a_plan(checked: Checked) -> bool:
@@ -81,8 +103,7 @@ def _value(entry: Entry) -> str:
     return (", " if entry.key == "set" else " | ").join(value.text for value in entry.values)
 
 
-def _plan(checked: Checked) -> dict[str, object]:
-    outline, graph = checked.outline, Graph(checked.design)
+def _plan(outline: Outline, graph: Graph) -> dict[str, object]:
     prose = _prose(outline)
     owners = [item for sort in CHILDREN for item in outline.items if item.sort is sort]
     numbers = {subject_of(item): number for number, item in reversed(list(enumerate(owners, 1)))}
@@ -92,18 +113,8 @@ def _plan(checked: Checked) -> dict[str, object]:
         # Only earlier tasks, since tables may refer to each other and `depends_on` has no cycle.
         earlier = sorted(numbers[owner] for owner in used if numbers.get(owner, number) < number)
         said = prose[subject_of(item)] if numbers[subject_of(item)] == number else _Prose([], [])
-        duties = ["\n".join(said.stated)] if said.stated else []
-        has_duties = item.sort is Sort.ROLE and bool(item.children)
-        tasks.append(
-            {
-                "id": f"t{number}",
-                "type": item.sort.value,
-                "name": item.name.text,
-                "depends_on": [f"t{n}" for n in earlier],
-            }
-            | (_texts(description=duties, notes=said.unread) if has_duties else _texts(description=said.unread))
-            | {key: objects for key, sort in CHILDREN[item.sort].items() if (objects := _objects(item.children, sort))}
-        )
+        head = {"id": f"t{number}", "type": item.sort.value, "name": item.name.text}
+        tasks.append(head | {"depends_on": [f"t{n}" for n in earlier]} | _contents(item, said))
     return {
         "goal": outline.title,
         **_texts(overview=prose[None].stated),
@@ -111,6 +122,15 @@ def _plan(checked: Checked) -> dict[str, object]:
         "tasks": tasks,
         **_texts(notes=prose[None].unread),
     }
+
+
+def _contents(owner: Item, said: _Prose) -> dict[str, object]:
+    if owner.sort is Sort.ROLE and owner.children:
+        prose = _texts(description=["\n".join(said.stated)] if said.stated else [], notes=said.unread)
+    else:
+        prose = _texts(description=said.unread)
+    lists = {key: _objects(owner.children, sort) for key, sort in CHILDREN[owner.sort].items()}
+    return prose | {key: objects for key, objects in lists.items() if objects}
 
 
 def _texts(**texts: Sequence[str]) -> dict[str, object]:
@@ -133,9 +153,8 @@ def _object(item: Item) -> dict[str, object]:
 
 def _specdoc(outline: Outline) -> Iterator[str]:
     """Its blocks, with the words of the format in Chinese if the tables' names are."""
-    language = "".join(
-        _CHINESE.findall("".join(item.name.text for item in outline.items if item.sort is Sort.TABLE))[:1]
-    )
+    table_names = "".join(item.name.text for item in outline.items if item.sort is Sort.TABLE)
+    language = chinese[0] if (chinese := _CHINESE.search(table_names)) else ""
     prose = dict(_prose(outline))
     general = prose.get(None, _Prose([], []))
 

@@ -281,6 +281,11 @@ class Design:
         return tuple(passage for passage in self.outline.passages if passage.unread)
 
     @cached_property
+    def half_read(self) -> frozenset[Subject]:
+        """The tables, dashboards, workflows and roles that have unread text under them."""
+        return frozenset(passage.owner for passage in self.unread if passage.owner)
+
+    @cached_property
     def fields(self) -> tuple[Field, ...]:
         return tuple(field for table in self.tables.values() for field in table.fields.values())
 
@@ -299,6 +304,11 @@ class Design:
     @cached_property
     def grants(self) -> tuple[Grant, ...]:
         return tuple(grant for role in self.roles for grant in role.grants)
+
+    def stored_values(self) -> Iterator[tuple[Part, Field, Term]]:
+        """Every default and written value, with the field or step that gives it and the field that it goes in."""
+        yield from ((field, field, value) for field in self.fields for value in field.default)
+        yield from ((step, write.field, write.value) for step in self.steps for write in step.writes)
 
     @cached_property
     def parts(self) -> Mapping[Subject, Part]:

@@ -1,12 +1,13 @@
 """The tree of items that both readers produce: what a document says, before any name is resolved."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from domains.findings import Domain, Sort, Subject
 from domains.source import Edit, Location, Text
 
 CASES = ("case", "otherwise")
+READ_IN_PART = "(read in part)"  # Opens the note of a converted item whose source said more than could be read.
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +98,15 @@ class Outline:
     tasks: tuple[Task, ...] = ()
     defects: tuple[Defect, ...] = ()
     unknown_words: tuple[str, ...] = ()  # Where a type or a heading should stand in unread text; once for each time.
+
+
+def as_noted(item: Item) -> Item:
+    """The item, or a loose one if its note says that it was read in part: such values are the reader's guesses."""
+    note = item.value("note")
+    if note is None or not note.text.startswith(READ_IN_PART):
+        return item
+    entries = (replace(entry, values=tuple(Text(value.text) for value in entry.values)) for entry in item.entries)
+    return replace(item, entries=tuple(entries), loose=True)
 
 
 def subject_of(item: Item, parent: Subject | None = None) -> Subject:

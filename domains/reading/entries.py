@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from domains import platform
 from domains.findings import Sort
-from domains.items import Entry, Item
+from domains.items import Entry, Item, as_noted
 from domains.source import Location, Text
 from domains.vocabulary import Vocabulary
 
@@ -30,7 +30,7 @@ def read_item(sort: Sort, text: Text, location: Location, words: Vocabulary) -> 
         known = words.word(f"{sort}-keys", key.text) if value else None
         entries.append(Entry(known, key, read_values(known, value.inside("``")) if value else ()))
     type_ = words.word(f"{sort}-types", written_type.text)
-    return Item(sort, name.inside("``"), location, type_, written_type, tuple(entries))
+    return as_noted(Item(sort, name.inside("``"), location, type_, written_type, tuple(entries)))
 
 
 def read_values(key: str | None, value: Text) -> tuple[Text, ...]:

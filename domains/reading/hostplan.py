@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from domains import platform
 from domains.findings import Sort, Subject
-from domains.items import Defect, Entry, Item, Outline, Passage, Task
+from domains.items import Defect, Entry, Item, Outline, Passage, Task, as_noted
 from domains.reading.entries import read_values
 from domains.reading.json_syntax import parse_json
 from domains.reading.standard import requirement
@@ -76,7 +76,7 @@ class _Reader:
     def _items(self, parent: Json, pointer: str, key: str, sort: Sort, owner: Subject) -> Iterator[Item]:
         for at, value in self._elements(parent, pointer, key):
             if self._is_named(value, at, owner) and isinstance(value, dict):
-                yield self._item(value, at, sort, owner)
+                yield as_noted(self._item(value, at, sort, owner))
 
     def _item(self, item: Json, pointer: str, sort: Sort, owner: Subject) -> Item:
         nests = sort is Sort.STEP
@@ -109,6 +109,8 @@ class _Reader:
             self.defects.append(Defect("malformed-plan", Pointer(pointer), message, (Put(pointer, writes),)))
             return (Text(writes),)
         if isinstance(value, list) and (key in platform.LIST_KEYS or key in ("set", "default") or len(value) == 1):
+            if any(isinstance(each, dict | list) for each in value):
+                self.defects.append(Defect("malformed-plan", Pointer(pointer), "This must be an array of strings."))
             return tuple(_text(each, f"{pointer}/{index}") for index, each in enumerate(value))
         return read_values(key, _text(value, pointer))
 

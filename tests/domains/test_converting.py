@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from domains.checking import check
 from domains.converting import convert
 from domains.document import Format, format_of
+from domains.items import READ_IN_PART
 
 EXAMPLES_FOLDER = Path(__file__).parents[2] / "datasets/examples"
 EXAMPLES = [path.read_text(encoding="utf-8") for path in sorted(EXAMPLES_FOLDER.iterdir())]
@@ -100,6 +101,9 @@ def test_another_form_becomes_the_standard_one_with_its_unread_text(path, to):
     assert [(f.subject, f.type, f.options) for f in result.design.fields] == [
         (f.subject, f.type, f.options) for f in original.design.fields
     ]
-    assert not any(field.item.loose for field in result.design.fields)
+    assert not result.errors
+    assert all(
+        field.item.value("note").text.startswith(READ_IN_PART) for field in result.design.fields if field.item.loose
+    )
     carried = "\n".join(passage.text for passage in result.outline.passages)
     assert all(passage.text.strip() in carried for passage in original.unread)

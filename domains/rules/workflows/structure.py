@@ -19,19 +19,17 @@ _MONDAY = "1. Monday: schedule; time: weekly Monday 09:00"
 )
 def trigger_position(design: Design) -> Iterator[Problem]:
     """A workflow does not start with a trigger, has a second one, or has nothing after it."""
-    half_read = {passage.owner for passage in design.unread}
     for workflow in design.workflows:
-        first, doubtful = next(iter(workflow.steps), None), workflow.subject in half_read or workflow.item.loose
-        if first and first.type and first.type not in platform.TRIGGERS:
+        first = next(iter(workflow.steps), None)
+        doubtful = workflow.subject in design.half_read or workflow.item.loose or bool(first and first.item.loose)
+        if first and first.type and not workflow.trigger:
             yield Problem(first, "A workflow starts with a trigger. Put one before this step.", doubtful)
-        elif not doubtful and (first is None or (first.type and len(workflow.steps) == 1 and not first.steps)):
+            continue
+        later = list(workflow.all_steps())[1:]
+        if not (later or doubtful) and (first is None or first.type):
             yield Problem(workflow, "The workflow does nothing. It needs a trigger, and at least one step after it.")
-        for step in workflow.all_steps():
-            if (
-                step.type in platform.TRIGGERS
-                and step is not first
-                and (workflow.trigger or not first or not first.type)
-            ):
+        for step in later:
+            if step.type in platform.TRIGGERS:
                 yield Problem(step, "A workflow has one trigger, its first step. Give this one a workflow of its own.")
 
 
@@ -42,12 +40,11 @@ def step_nesting(design: Design) -> Iterator[Problem]:
     A branch holds at least one case, at most one otherwise, and nothing else. Cases stand nowhere else. A loop holds
     steps. No other step holds any.
     """
-    half_read = {passage.owner for passage in design.unread}
     for workflow in design.workflows:
         holders: list[Workflow | Step] = [workflow, *workflow.all_steps()]
         for holder in holders:
             for part, message in _nesting(holder):
-                yield Problem(part, message, doubtful=workflow.subject in half_read)
+                yield Problem(part, message, doubtful=workflow.subject in design.half_read)
 
 
 def _nesting(holder: Workflow | Step) -> Iterator[tuple[Step, str]]:
