@@ -24,6 +24,7 @@ def about_changes(diff: Diff) -> Iterator[Question]:
         owner = change.subject.owner
         grouped[owner if owner in restructured or owner in diff.added_or_removed else change.subject].append(change)
     earlier = {diff.follow(subject): part for subject, part in diff.before.parts.items()}
+    came = [line for rewording in diff.rewordings for line in rewording.changed_lines()[1].splitlines()]
     for subject, changes in sorted(grouped.items(), key=lambda group: list(Domain).index(group[0].domain)):
         if subject in restructured and subject not in diff.added_or_removed:
             old, new = _tree(earlier.get(subject)), _tree(diff.after.parts.get(subject))
@@ -32,7 +33,9 @@ def about_changes(diff: Diff) -> Iterator[Question]:
             old, new = "\n".join(_tree(c.old) for c in own).strip(), "\n".join(_tree(c.new) for c in own).strip()
         else:
             old, new = _sides(changes)
-        yield Question(_ask(subject, old, new), subject, old, new, _requirements(subject, diff))
+        unread = _left_unread(changes, came)
+        ask = Ask.UNREAD if unread else _ask(subject, old, new)
+        yield Question(ask, subject, old, unread or new, _requirements(subject, diff))
     for rewording in diff.rewordings:
         yield Question(
             Ask.UNREAD, rewording.subject, *rewording.changed_lines(), _requirements(rewording.subject, diff)
@@ -48,6 +51,14 @@ def about_findings(targets: Iterable[Finding], diff: Diff) -> Iterator[Question]
     for target in targets:
         subject = diff.follow(target.subject)
         yield Question(Ask.FINDING, subject, requirements=_requirements(subject, diff), finding=target)
+
+
+def _left_unread(changes: Sequence[Change], came: Sequence[str]) -> str:
+    """The new lines that still name a loose item which is no longer read. It was reworded, not deleted."""
+    old = changes[0].old
+    if old is None or not old.item.loose or any(change.new for change in changes):
+        return ""
+    return "\n".join(line for line in came if old.name in line)
 
 
 def _ask(subject: Subject, old: str, new: str) -> Ask:

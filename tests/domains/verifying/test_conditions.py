@@ -247,6 +247,13 @@ def test_unread_text_changes_only_in_a_target_s_section_or_by_addition():
     assert [ask for ask, _ in asked(verdict([PROSE], [reword], [target]))] == [Ask.UNREAD, Ask.FINDING]
 
 
+def test_a_loose_item_that_becomes_unread_is_not_called_deleted():
+    base = "# Orders\n\n- Code (text)\n- Due (date)\n- Paid (checkbox)\n- Owner (person)\n"
+    outcome = verdict([], [("- Owner (person)", "\nThe Owner is whoever took the order.")], base=base)
+    assert (Ask.UNREAD, "field Orders / Owner") in asked(outcome)
+    assert (Ask.DELETION, "field Orders / Owner") in asked(verdict([], [("- Owner (person)", "")], base=base))
+
+
 def test_an_item_in_the_midst_of_unread_text_may_change_its_own_row():
     rows = "| Name | Trigger | Action |\n|-|-|-|\n| Chase | Every Friday | Tell the approver |\n"
     before = check(f"# Claims\n\n## Automations\n\n{rows}")
