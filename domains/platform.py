@@ -27,6 +27,10 @@ class Shape:
     required: tuple[str, ...] = ()
     optional: tuple[str, ...] = ()
 
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return *self.required, *self.optional, "note"
+
 
 @dataclass(frozen=True, slots=True)
 class FieldType:
@@ -77,10 +81,8 @@ FIELD_TYPES = {
 }
 
 
-def filters_rows(field_type: str | None) -> bool:
-    return field_type is None or FIELD_TYPES[field_type].in_row_filter is not NO
-
-
+RANGES = {"progress": (0, 1), "rating": (0, 10)}
+UNCONFIRMED_ARITY = ("ATAN2",)
 DERIVED = ("formula", "lookup")
 STAMPS = ("created time", "modified time", "created by", "modified by")  # A role's field rules leave these out.
 TIMELINE_FIELDS = ("date", "created time")
@@ -114,7 +116,7 @@ VIEW_TYPES = {
     "form": Shape((), ("fields",)),
 }
 
-_GROUPED = "column bar line area pie ring combo scatter funnel radar ranking".split()  # noqa: SIM905
+_GROUPED = ("column", "bar", "line", "area", "pie", "ring", "combo", "scatter", "funnel", "radar", "ranking")
 CHART_TYPES = {
     **dict.fromkeys((*_GROUPED, "word cloud"), Shape(("table", "measure", "group"), ("filter",))),
     "number card": Shape(("table", "measure"), ("filter", "group")),
@@ -163,11 +165,14 @@ GRANT_LEVELS = {
 }
 DASHBOARD_LEVELS = ("read", "none")
 
+
+def _field_shape(facts: FieldType) -> Shape:
+    default = ("default",) if facts.default else ()
+    return Shape(facts.shape.required, (*facts.shape.optional, "format", "entry", *default))
+
+
 SHAPES = {
-    Sort.FIELD: {
-        name: Shape(type.shape.required, (*type.shape.optional, "format", "entry", *["default"] * type.default))
-        for name, type in FIELD_TYPES.items()  # noqa: A001
-    },
+    Sort.FIELD: {name: _field_shape(facts) for name, facts in FIELD_TYPES.items()},
     Sort.VIEW: VIEW_TYPES,
     Sort.CHART: CHART_TYPES,
     Sort.STEP: STEP_TYPES,

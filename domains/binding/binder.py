@@ -24,21 +24,12 @@ def bind(outline: Outline, words: Vocabulary, query: str = "") -> Design:
     names = Names(words, {name: {} for name in first})
     declare_fields(names, {name: part.item for name, part in first.items()})
     definitions = define_fields(names)
-    tables = {
-        name: Table(p.subject, p.item, names.fields[name], tuple(bind_view(names, v) for v in _parts(p, Sort.VIEW)))
-        for name, p in first.items()
-    }
-    dashboards = tuple(
-        Dashboard(part.subject, part.item, tuple(bind_chart(names, chart) for chart in _parts(part, Sort.CHART)))
-        for part in owners[Sort.DASHBOARD]
-    )
+    tables = {name: _table(names, part) for name, part in first.items()}
+    dashboards = tuple(_dashboard(names, part) for part in owners[Sort.DASHBOARD])
     workflows = tuple(bind_workflow(names, part) for part in owners[Sort.WORKFLOW])
     grantable = {part.name: sort for sort in (Sort.DASHBOARD, Sort.TABLE) for part in owners[sort]}
-    prose: dict[Subject | None, list[str]] = defaultdict(list)
-    for passage in outline.passages:
-        if not passage.unread:
-            prose[passage.owner].append(passage.text.strip())
-    roles = tuple(bind_role(names, part, grantable, "\n".join(prose[part.subject])) for part in owners[Sort.ROLE])
+    duties = _duties(outline)
+    roles = tuple(bind_role(names, part, grantable, "\n".join(duties[part.subject])) for part in owners[Sort.ROLE])
     return Design(
         tables,
         definitions,
@@ -51,6 +42,23 @@ def bind(outline: Outline, words: Vocabulary, query: str = "") -> Design:
         undefined=tuple(note for note in names.notes if isinstance(note, Undefined)),
         malformed=tuple(note for note in names.notes if isinstance(note, Malformed)),
     )
+
+
+def _table(names: Names, part: Part) -> Table:
+    views = tuple(bind_view(names, view) for view in _parts(part, Sort.VIEW))
+    return Table(part.subject, part.item, names.fields[part.name], views)
+
+
+def _dashboard(names: Names, part: Part) -> Dashboard:
+    return Dashboard(part.subject, part.item, tuple(bind_chart(names, chart) for chart in _parts(part, Sort.CHART)))
+
+
+def _duties(outline: Outline) -> defaultdict[Subject | None, list[str]]:
+    duties: defaultdict[Subject | None, list[str]] = defaultdict(list)
+    for passage in outline.passages:
+        if not passage.unread:
+            duties[passage.owner].append(passage.text.strip())
+    return duties
 
 
 def _parts(owner: Part, sort: Sort) -> list[Part]:

@@ -66,7 +66,8 @@ def _declare(names: Names, part: Part) -> Field:
     multiple = facts.many if stated is None else stated == "yes"
     target = names.table(part, item.value("table")) if facts.kind is Kind.RECORD else None
     one = record_of(target) if facts.kind is Kind.RECORD else Type(facts.kind)
-    reverse, format_ = item.value("reverse") if item.type == "two-way link" else None, item.value("format")
+    reverse = item.value("reverse") if item.type == "two-way link" else None
+    format_ = item.value("format")
     field = Field(
         part.subject,
         item,
@@ -97,7 +98,8 @@ def _defaults(names: Names, field: Field) -> tuple[Term, ...]:
 
 def _default(scope: Scope, kind: Kind, source: Text) -> Term:
     written = source.inside(*QUOTES).text
-    word = scope.names.words.word("words", written.removesuffix("()")) or written.removesuffix("()").lower()
+    uncalled = written.removesuffix("()")
+    word = scope.names.words.word("words", uncalled) or uncalled.lower()
     if kind is Kind.DATE and word in ("today", "now"):
         return Call(source, DATE, word.upper(), ())
     if kind is Kind.DATE and (day := as_date(scope, source, written)):
@@ -127,9 +129,14 @@ def _lookup(names: Names, field: Field) -> tuple[Lookup | None, Type]:
     aggregate = names.choice(field, "aggregates", item.value("aggregate")) if item.value("aggregate") else "values"
     if aggregate is None:
         return Lookup(source, condition, "values"), UNKNOWN
-    facts, each = platform.AGGREGATES[aggregate], source.value.one() if source else UNKNOWN
-    gives = Type(facts.gives) if facts.gives else each.listed() if facts.many and each.is_known else each
-    return Lookup(source, condition, aggregate), gives
+    return Lookup(source, condition, aggregate), _aggregated(source.value.one() if source else UNKNOWN, aggregate)
+
+
+def _aggregated(each: Type, aggregate: str) -> Type:
+    facts = platform.AGGREGATES[aggregate]
+    if facts.gives:
+        return Type(facts.gives)
+    return each.listed() if facts.many and each.is_known else each
 
 
 def _source(names: Names, field: Field, text: Text) -> tuple[str | None, Field | None]:

@@ -70,7 +70,9 @@ class Names:
         self.notes.append(Malformed(part, rule, source, advice))
 
     def respell(self, part: Part, source: Text, standard: str | None) -> None:
-        advice = "Use straight double quotes." if standard is None else f"Write `{standard.strip()}`."
-        self.notes.append(
-            Malformed(part, "nonstandard-syntax", source, advice if standard != "" else "Remove it.", standard)
-        )
+        """None where the standard spelling would be a guess, as it is only for text that holds a quote."""
+        if standard is None:
+            advice = "Use straight double quotes."
+        else:
+            advice = f"Write `{standard.strip()}`." if standard else "Remove it."
+        self.notes.append(Malformed(part, "nonstandard-syntax", source, advice, standard))

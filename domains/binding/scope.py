@@ -12,7 +12,6 @@ from domains.source import Text
 from domains.terms import AllRows, Call, Constant, Current, Get, Opaque, Output, OwnRow, Term, TestedRow, Viewer
 from domains.vocabulary import fold
 
-_OUTPUTS = {"http request": TEXT, "generate text": TEXT, "schedule": DATE}
 _SILENT = ("send message", "wait", "branch")
 _ROWLESS = (Place.CASE, Place.WRITE, Place.RECORD, Place.RECIPIENT, Place.TEXT, Place.DEFAULT)
 _TABLE_FUNCTIONS = ("FILTER", "SORTBY", "COUNTIF", "MAP")
@@ -24,6 +23,20 @@ def record_of(table: str | None) -> Type:
 
 def opaque(source: Text) -> Opaque:
     return Opaque(source, UNKNOWN, source.text)
+
+
+def _output_of(step: Step) -> Type:
+    match step.type:
+        case "http request" | "generate text":
+            return TEXT
+        case "schedule":
+            return DATE
+        case "find records":
+            return record_of(step.table).listed()
+        case "loop":
+            return record_of(step.over.type.table if step.over else None)
+        case _:
+            return record_of(step.table)
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,12 +114,9 @@ class Scope:
             self.names.notes.append(Undefined(self.part, "step", name, self.steps))
             return opaque(source)
         if step.type in _SILENT:
-            return self.refuse(
-                "not-a-record", source, f"A {step.type} step has nothing to refer to. Use an earlier step."
-            )
-        gives = _OUTPUTS.get(step.type or "") or (step.over.type.one() if step.over else record_of(step.table))
-        gives = gives if step.type != "loop" or gives.table else UNKNOWN
-        return Output(source, gives.listed() if step.type == "find records" else gives, name.text)
+            advice = f"A {step.type} step has nothing to refer to. Use an earlier step."
+            return self.refuse("not-a-record", source, advice)
+        return Output(source, _output_of(step), name.text)
 
     def _part(self, source: Text, base: Term, name: Text) -> Term:
         if isinstance(base, Opaque):
@@ -187,6 +197,6 @@ class Scope:
                 arguments.append(self._receiver(child, text))
             else:
                 arguments.append(self.term(child, text))
-        sound = function is not None and function.accepts(len(arguments))
-        gives = function.result([argument.type for argument in arguments]) if function and sound else UNKNOWN
+        types = [argument.type for argument in arguments]
+        gives = function.result(types) if function and function.accepts(len(types)) else UNKNOWN
         return Call(source, gives, node.value, tuple(arguments), chained=node.form == "method")

@@ -8,14 +8,14 @@ from typing import Literal
 from domains.design import Offset, Schedule
 
 _AT = r"(?:,? ?(?:at )?(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d))"
-_WEEKDAYS = ("mon 一", "tue 二", "wed 三", "thu 四", "fri 五", "sat 六", "sun 日 天")
+_WEEKDAYS = ("monday 一", "tuesday 二", "wednesday 三", "thursday 四", "friday 五", "saturday 六", "sunday 日 天")
 _UNITS = {"minute": "分钟", "hour": "小时", "day": "天", "week": "周", "month": "月"}
 _UNIT = "|".join((*_UNITS, *_UNITS.values()))
 _SCHEDULES: dict[Literal["daily", "workdays", "weekly", "monthly"], re.Pattern[str]] = {
     "daily": re.compile(rf"(?:daily|every day|每天|每日){_AT}"),
     "workdays": re.compile(rf"(?:workdays|weekdays|每?个?工作日){_AT}"),
     "weekly": re.compile(
-        rf"(?:weekly (?:on )?|every |每周 ?周?)(?P<day>[a-z]{{3}}|[一二三四五六日天])[a-z]{{0,6}}{_AT}"
+        rf"(?:weekly (?:on )?|every |每周 ?(?:周|星期)?)(?P<day>[a-z]{{3,10}}|[一二三四五六日天]){_AT}"
     ),
     "monthly": re.compile(rf"(?:monthly (?:on )?(?:day )?|每月 ?)(?P<day>[12]\d|3[01]|0?[1-9])(?: ?[日号])?{_AT}"),
 }
@@ -30,8 +30,8 @@ def read_schedule(written: str) -> Schedule | None:
     for every, pattern in _SCHEDULES.items():
         if (match := pattern.fullmatch(_plain(written))) and (at := _clock(match)) is not None:
             if every == "weekly":
-                days = [number for number, words in enumerate(_WEEKDAYS) if match["day"] in words.split()]
-                return Schedule(every, days[0], at) if days else None
+                day = _weekday(match["day"])
+                return None if day is None else Schedule(every, day, at)
             return Schedule(every, int(match["day"]) if every == "monthly" else None, at)
     return None
 
@@ -46,6 +46,12 @@ def read_offset(written: str) -> Offset | None:
             at = _clock(match)
             return Offset(sign * int(match["amount"]), unit, at) if at or unit in ("minute", "hour") else None
     return None
+
+
+def _weekday(written: str) -> int | None:
+    """`mon`, `monday` and `mondays` are all 0."""
+    stem = written.removesuffix("s")
+    return next((n for n, words in enumerate(_WEEKDAYS) if any(word.startswith(stem) for word in words.split())), None)
 
 
 def _plain(written: str) -> str:

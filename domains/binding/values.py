@@ -73,12 +73,15 @@ def _noted(scope: Scope, root: Root) -> Root:
 
 
 def _parse(scope: Scope, text: Text, single: bool) -> tuple[Syntax, ...]:
+    if (bare := text.inside("``")) != text:  # In a plan. A SpecDoc's reader has taken them off.
+        scope.names.respell(scope.part, text, bare.text)
+        return ()
     parsed = parse(text.text, formula=scope.place is Place.FORMULA)
-    if isinstance(parsed, Unparsed) or (single and len(parsed.roots) > 1):
-        advice = (
-            parsed.advice if isinstance(parsed, Unparsed) else "A comma cannot stand outside a function's arguments."
-        )
-        scope.refuse("syntax", text, advice)
+    if isinstance(parsed, Unparsed):
+        scope.refuse("syntax", text, parsed.advice)
+        return ()
+    if single and len(parsed.roots) > 1:
+        scope.refuse("syntax", text, "A comma cannot stand outside a function's arguments.")
         return ()
     for habit in parsed.habits:
         scope.names.respell(scope.part, text.part(*habit.span), habit.standard)
@@ -95,9 +98,8 @@ def _condition(scope: Scope, node: Syntax, text: Text) -> Condition:
     if node.form != "operator" or node.value not in _OPERATORS:
         return scope.refuse("syntax", source, 'A condition compares a field with a value, as `[Status] = "Open"`.')
     if _has_sides_swapped(scope, node):
-        return scope.refuse(
-            "unsupported-value", source, f"The sides are swapped: put a field of {scope.table} on the left."
-        )
+        advice = f"The sides are swapped: put a field of {scope.table} on the left."
+        return scope.refuse("unsupported-value", source, advice)
     left = scope.term(node.children[0], text)
     beside = replace(scope, beside=left.field) if isinstance(left, Get) else scope
     right = _value(beside, node.children[1], text) if len(node.children) > 1 else None
@@ -115,9 +117,8 @@ def _has_sides_swapped(scope: Scope, comparison: Syntax) -> bool:
 
 def _value(scope: Scope, node: Syntax, text: Text) -> Term:
     source = text.part(*node.span)
-    if _wants_a_date(scope.beside) and (
-        day := as_date(scope, source, node.value if node.form == "string" else source.text)
-    ):
+    written = node.value if node.form == "string" else source.text
+    if _wants_a_date(scope.beside) and (day := as_date(scope, source, written)):
         return day
     if node.form == "string" and scope.steps and _REFERENCE.search(node.value):
         return _template(scope, source, text.part(*node.at))

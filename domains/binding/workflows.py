@@ -1,5 +1,6 @@
 """Binds a workflow's steps, each with the earlier steps that it can refer to."""
 
+import re
 from collections import ChainMap
 from dataclasses import replace
 
@@ -13,6 +14,9 @@ from domains.items import CASES, subject_of
 from domains.phrasing import either
 from domains.source import Text
 from domains.terms import Term
+
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_CONDITION_PLACES = {"case": Place.CASE, **dict.fromkeys(platform.TRIGGERS, Place.TRIGGER)}
 
 
 def bind_workflow(names: Names, part: Part) -> Workflow:
@@ -33,33 +37,31 @@ def _steps(names: Names, parent: Part, outside: ChainMap[str, Step]) -> tuple[St
     return tuple(steps)
 
 
-def _step(text: Scope) -> Step:
-    names, part, item = text.names, text.part, text.part.item
+def _step(scope: Scope) -> Step:
+    names, part, item = scope.names, scope.part, scope.part.item
     if item.type is None:
         return Step(part.subject, item, None)
     table = names.table(part, item.value("table"))
-    place = (
-        Place.CASE if item.type == "case" else Place.TRIGGER if item.type in platform.TRIGGERS else Place.RECORD_FILTER
-    )
-    writing = replace(text, place=Place.WRITE)
+    place = _CONDITION_PLACES.get(item.type, Place.RECORD_FILTER)
+    writing = replace(scope, place=Place.WRITE)
     return Step(
         part.subject,
         item,
         item.type,
         table,
-        where=bind_condition(replace(text, place=place, table=table), item.value("where")),
+        where=bind_condition(replace(scope, place=place, table=table), item.value("where")),
         watch=names.listed_fields(part, table, "watch"),
         field=names.listed_field(part, table, item.value("field")),
         time=_time(names, part, item.value("time")),
-        record=_reference(text, item.value("record")),
-        over=_reference(text, item.value("over")),
+        record=_reference(scope, item.value("record")),
+        over=_reference(scope, item.value("over")),
         writes=tuple(write for value in item.values("set") for write in bind_writes(writing, table, value)),
-        to=tuple(term for value in item.values("to") if (term := _recipient(text, value))),
-        title=bind_text(text, item.value("title")),
-        body=bind_text(text, item.value("body")),
-        url=bind_text(text, item.value("url")),
+        to=tuple(term for value in item.values("to") if (term := _recipient(scope, value))),
+        title=bind_text(scope, item.value("title")),
+        body=bind_text(scope, item.value("body")),
+        url=bind_text(scope, item.value("url")),
         method=_method(names, part, item.value("method")),
-        prompt=bind_text(text, item.value("prompt")),
+        prompt=bind_text(scope, item.value("prompt")),
         minutes=_minutes(names, part, item.value("minutes")),
     )
 
@@ -99,7 +101,9 @@ def _method(names: Names, part: Part, value: Text | None) -> str | None:
 
 
 def _minutes(names: Names, part: Part, value: Text | None) -> float | None:
-    if value and not value.text.removeprefix("-").replace(".", "", 1).isdecimal():
-        names.refuse(part, "invalid-value", value, "Write a number of minutes.")
+    if value is None:
         return None
-    return float(value.text) if value else None
+    if number := _NUMBER.fullmatch(value.inside(*QUOTES).text):
+        return float(number[0])
+    names.refuse(part, "invalid-value", value, "Write a number of minutes.")
+    return None

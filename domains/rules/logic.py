@@ -11,10 +11,23 @@ from typing import Any
 from domains import platform
 from domains.design import Field
 from domains.expressions.types import Kind
-from domains.terms import Call, Comparison, Condition, Constant, Get, Junction, Operator, Output, Term, TestedRow
+from domains.terms import (
+    Call,
+    Comparison,
+    Condition,
+    Constant,
+    Get,
+    Junction,
+    Operator,
+    Output,
+    Term,
+    TestedRow,
+    Viewer,
+)
 
 _EFFORT = 20_000  # Tests of one value. The problem is NP-complete, and real conditions take a few dozen.
 _MOST_VARIABLES = 100
+_DAY = 24 * 60 * 60
 _ORDER: dict[Operator, Callable[[Any, Any], bool]] = {
     Operator.ABOVE: operator.gt,
     Operator.AT_LEAST: operator.ge,
@@ -76,7 +89,7 @@ class _Search:
         if isinstance(condition, Junction):
             return _Join(condition.word == "and", tuple(self.formula(part, written) for part in condition.parts))
         if not isinstance(condition, Comparison):
-            return self._test(object(), Kind.BOOLEAN, Operator.IS, True)
+            return self._unknown(object())
         variable, kind = self._variable(condition.left), condition.left.type.kind
         if isinstance(variable, Field) and variable in written:
             return self._after_writing(condition, written[variable])
@@ -85,13 +98,23 @@ class _Search:
                 return self._test(variable, kind, condition.operator, None)
             case Constant() as constant if _is_plain(condition, constant):
                 return self._test(variable, kind, condition.operator, _value(constant))
-            case Call(name="TODAY") if condition.operator not in (Operator.CONTAINS, Operator.LACKS):
-                return self._test((variable, "from today"), Kind.NUMBER, condition.operator, 0.0)
         positive = _OPPOSITES.get(condition.operator, condition.operator)
-        parts = [self._test((variable, positive, condition.right), Kind.BOOLEAN, Operator.IS, True)]
-        if isinstance(condition.right, Constant) and condition.right.value != "" and kind is not Kind.BOOLEAN:
-            parts.append(self._test(variable, kind, Operator.FILLED, None))
-        return _Join(True, tuple(parts), negated=positive is not condition.operator)
+        facts = tuple(self._facts(variable, kind, positive, condition.right))
+        return _Join(True, facts, negated=positive is not condition.operator)
+
+    def _facts(self, variable: Hashable, kind: Kind, test: Operator, right: Term | None) -> Iterator[_Test]:
+        """What is known where a comparison holds that cannot be worked out from the value alone."""
+        is_today = isinstance(right, Call) and right.name == "TODAY"
+        if is_today and test is not Operator.CONTAINS:
+            yield self._test((variable, "from today"), Kind.NUMBER, test, 0.0)
+        else:
+            yield self._unknown((variable, test, right))
+        is_something = is_today or isinstance(right, Viewer) or (isinstance(right, Constant) and right.value != "")
+        if is_something and kind is not Kind.BOOLEAN:
+            yield self._test(variable, kind, Operator.FILLED, None)
+        if kind is Kind.DATE and test is Operator.IS and (day := _day(variable, right)) is not None:
+            yield self._test(variable, kind, Operator.AT_LEAST, day)
+            yield self._test(variable, kind, Operator.BELOW, day + _DAY)
 
     def solve(self, formula: _Formula) -> bool:
         return len(self._kinds) > _MOST_VARIABLES or self._solve(formula, {}, list(self._kinds))
@@ -123,7 +146,7 @@ class _Search:
         if constants and isinstance(constants[0], float):
             yield from ((low + high) / 2 for low, high in pairwise(constants))
             yield from (float("-inf"), float("inf"))
-        else:
+        elif not _names_every_option(variable, self._constants[variable]):
             yield _OTHER
 
     def _test(self, variable: Hashable, kind: Kind, test: Operator, value: object) -> _Test:
@@ -131,6 +154,10 @@ class _Search:
         if value is not None:
             self._constants[variable].add(value)
         return _Test(variable, test, value)
+
+    def _unknown(self, name: Hashable) -> _Test:
+        """It may pass or fail, but does the same wherever it has the same name."""
+        return self._test(name, Kind.BOOLEAN, Operator.IS, True)
 
     def _variable(self, term: Term) -> Hashable:
         match term:
@@ -147,7 +174,7 @@ class _Search:
             return (value.value == "") == (test.operator is Operator.EMPTY)
         if isinstance(value, Constant) and isinstance(test.right, Constant) and _is_plain(test, test.right):
             return _Test(None, test.operator, _value(test.right)).passes(_value(value))
-        return self._test(object(), Kind.BOOLEAN, Operator.IS, True)
+        return self._unknown(object())
 
 
 def _is_plain(test: Comparison, constant: Constant) -> bool:
@@ -161,6 +188,20 @@ def _is_plain(test: Comparison, constant: Constant) -> bool:
         return False  # A date may be equal by the day or by the moment.
     allowed = {Operator.IS, Operator.IS_NOT, *(platform.ORDERING if left.kind in (Kind.NUMBER, Kind.DATE) else ())}
     return left.kind is constant.type.kind and test.operator in allowed
+
+
+def _names_every_option(variable: Hashable, constants: set[object]) -> bool:
+    """Then a select holds one of these, or nothing. A loose select may have more options in unread text."""
+    options = variable.options if isinstance(variable, Field) and not variable.item.loose else ()
+    return bool(options) and constants.issuperset(options)
+
+
+def _day(variable: Hashable, right: Term | None) -> float | None:
+    """The start of the day that a field with one date is compared with."""
+    if isinstance(variable, Field) and not variable.value.many and isinstance(right, Constant):
+        seconds = _value(right) if isinstance(right.value, datetime) else None
+        return seconds - seconds % _DAY if isinstance(seconds, float) else None
+    return None
 
 
 def _value(constant: Constant) -> object:

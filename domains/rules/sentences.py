@@ -44,10 +44,8 @@ class Duty:
 
 
 def sentences_of(design: Design) -> Iterator[Sentence]:
-    for source, text in (
-        *((each.id, _ID.sub("", each.text)) for each in design.requirements),
-        ("the query", design.query),
-    ):
+    texts = [(requirement.id, _ID.sub("", requirement.text)) for requirement in design.requirements]
+    for source, text in (*texts, ("the query", design.query)):
         yield from (Sentence(source, sentence) for sentence in split(text))
 
 
@@ -62,8 +60,10 @@ def calculated_phrases(sentence: str) -> Iterator[str]:
     if marker is None or _BY_HAND.search(sentence):
         return
     before, after = _ASIDE.sub("", sentence[: marker.start()]), _ASIDE.sub("", sentence[marker.end() :])
-    active = marker[0].endswith(("e", "es")) or (not marker[0].isascii() and after[:1] not in ("", "，", ","))
-    if not marker[0].isascii():
+    if marker[0].isascii():
+        active = marker[0].endswith(("e", "es"))  # "Computes the total", as against "the total is computed".
+    else:
+        active = after[:1] not in ("", "，", ",")
         before = re.split("[，,]", before.rstrip("，,"))[-1]
     results = re.split("[，,:：]", after)[0] if active else before
     for phrase in _LIST.split(_OPERANDS.sub("", results)):

@@ -37,6 +37,44 @@ def test_a_mend_keeps_the_byte_order_mark_and_line_ends(document):
     assert mend(check(as_saved_on_windows(slipped))).text == as_saved_on_windows(document)
 
 
+@pytest.mark.parametrize(
+    "heading",
+    ["**Projects**", "Table 1: Projects", "表1：Projects", "（一）Projects", "📁 Projects", "Projects (2027)"],
+)
+def test_a_decorated_heading_names_the_table_that_others_refer_to(heading):
+    assert check(edited(EXPENSES, "### Projects", f"### {heading}")).design == check(EXPENSES).design
+
+
+def test_an_ornament_that_others_use_too_is_part_of_the_name():
+    checked = check(EXPENSES.replace("Projects", "📁 Projects"))
+    assert (list(checked.design.tables), checked.errors) == (["📁 Projects", "Claims"], ())
+
+
+def test_requirements_under_a_decorated_heading_are_still_the_authority():
+    assert len(check(edited(EXPENSES, "## Requirements", "## 📋 Requirements")).design.requirements) == 5
+
+
+def test_bold_text_is_a_table_s_heading_only_if_others_name_that_table():
+    bold = edited(EXPENSES, "### Claims", "**Claims**")
+    assert (found(bold), mend(check(bold)).text) == (["fake-heading"], EXPENSES)
+    assert found(edited(EXPENSES, "- Amount: currency", "\n**Money**\n\n- Amount: currency")) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "rules"),
+    [
+        ('["Laptop", "Camera"]', '[{"name": "Laptop"}]', ["malformed-plan"]),
+        ('"id": "t3"', '"id": "t2"', ["task-id"]),
+    ],
+)
+def test_one_fault_in_a_plan_gives_one_finding(old, new, rules):
+    assert found(edited(LOANS, old, new)) == rules
+
+
+def test_backticks_around_a_plan_s_expression_are_mended():
+    assert mend(check(edited(LOANS, '"[Returned] = false"', '"`[Returned] = false`"'))).text == LOANS
+
+
 def test_both_languages_give_one_design():
     english = table("Kind: single select; options: A | B; default: A", "Who: user; multiple: no")
     assert (

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from domains import platform
-from domains.design import Design, Place
+from domains.design import Design, Expression, Place
 from domains.phrasing import a, either, quoted
 from domains.platform import DOUBTFUL, NO, YES, Support
 from domains.rules.logic import can_hold
@@ -47,6 +47,8 @@ _VALUES = {  # What may stand to the right of a comparison, or be written.
     Place.RECORD: ("a step reference",),
 }
 _LINKS_ALLOWED = {Place.WRITE: 1, Place.RECIPIENT: 1, Place.TEXT: 1, Place.CASE: 1}
+_LONE_VALUES = (Place.WRITE, Place.RECIPIENT, Place.RECORD)
+_FORMULA = "Work anything else out in a formula field."
 
 
 @rule(
@@ -85,11 +87,7 @@ def unsupported_value(design: Design) -> Iterator[Problem]:
     field of the same row. A chart has no ratio, distinct count or grouping by month.
     """
     yield from noted(design, "unsupported-value")
-    values = [
-        (where, where.root)
-        for where in design.expressions
-        if where.place in (Place.WRITE, Place.RECIPIENT, Place.RECORD)
-    ]
+    values = [(where, where.root) for where in design.expressions if where.place in _LONE_VALUES]
     for where, test in design.every(Comparison):
         wanted = "a step reference" if where.place is Place.CASE else "a field"
         if _form(test.left) not in (wanted, None):
@@ -100,9 +98,6 @@ def unsupported_value(design: Design) -> Iterator[Problem]:
         if not isinstance(value, Comparison | Junction) and _form(value) not in (*_VALUES[where.place], None):
             message = f"{quoted(value.source)}: {where.place} takes {either(_VALUES[where.place])}. {_FORMULA}"
             yield Problem(where.part, message)
-
-
-_FORMULA = "Work anything else out in a formula field."
 
 
 @rule(
@@ -123,16 +118,9 @@ def link_traversal(design: Design) -> Iterator[Problem]:
             continue
         if crossed > allowed or where.place is Place.CASE:
             limit = "goes through one link at most" if allowed and crossed > 1 else "cannot go through a link"
-            remedy = (
-                "Compare the link itself with a record, or bring" if where.place is Place.RECORD_FILTER else "Bring"
-            )
-            message = (
-                f"{quoted(get.source)}: {where.place} {limit}. {remedy} the value over in a formula or lookup field."
-            )
-            if crossed <= allowed:
-                message = (
-                    f"{quoted(get.source)}: a link is not confirmed to work in a case. A formula field is sure to."
-                )
+            start = "Compare the link itself with a record, or bring" if where.place is Place.RECORD_FILTER else "Bring"
+            remedy = f"{start} the value over in a formula or lookup field."
+            message = f"{quoted(get.source)}: {where.place} {limit}. {remedy}"
             yield Problem(where.part, message, doubtful=crossed <= allowed)
 
 
@@ -148,14 +136,13 @@ def unsupported_operator(design: Design) -> Iterator[Problem]:
     chart tests a date by `=`, `>` and `<`, a checkbox by `=`, and a single select or a person by `=` and `!=`.
     """
     for where, test in design.every(Comparison):
-        if isinstance(test.left, Get | Output) and test.left.type.is_known:
-            support = _support(where.place, test.left, test.operator)
-            if support is not YES:
-                usable = [f"`{each}`" for each in Operator if _support(where.place, test.left, each) is YES]
-                message = (
-                    f"{quoted(test.source)}: in {where.place}, {a(test.left.type.kind)} is tested by {either(usable)}."
-                )
-                yield Problem(where.part, message, doubtful=support is DOUBTFUL)
+        left = test.left
+        if not isinstance(left, Get | Output) or not left.type.is_known or is_refused_row_filter(where, test):
+            continue
+        if (support := _support(where.place, left, test.operator)) is not YES:
+            usable = [f"`{each}`" for each in Operator if _support(where.place, left, each) is YES]
+            message = f"{quoted(test.source)}: in {where.place}, {a(left.type.kind)} is tested by {either(usable)}."
+            yield Problem(where.part, message, doubtful=support is DOUBTFUL)
 
 
 @rule(
@@ -168,6 +155,12 @@ def never_true(design: Design) -> Iterator[Problem]:
     for where in design.expressions:
         if isinstance(where.root, Junction) and not can_hold([where.root]):
             yield Problem(where.part, "No record can pass all of these comparisons. Was `or` meant, or another value?")
+
+
+def is_refused_row_filter(where: Expression, test: Comparison) -> bool:
+    """Whether `row-filter-field` refuses its field, so that its operator and its value are beside the point."""
+    field_type = test.left.field.type if where.place is Place.ROWS and isinstance(test.left, Get) else None
+    return field_type is not None and platform.FIELD_TYPES[field_type].in_row_filter is platform.NO
 
 
 def _form(term: Term) -> str | None:

@@ -12,8 +12,6 @@ from domains.rules.rule import Problem, noted, rule
 from domains.source import Edit, Rename, Replace
 from domains.vocabulary import WORDS, fold, spelling_like
 
-_LACKING = {Sort.STEP: " No step deletes records or fires on a deletion."}
-
 
 @rule("unknown-type", wrong="- Receipt: scan", right="- Receipt: attachment")
 def unknown_type(design: Design) -> Iterator[Problem]:
@@ -23,7 +21,8 @@ def unknown_type(design: Design) -> Iterator[Problem]:
         if item.sort in platform.SHAPES and item.type is None and not item.loose:
             written = item.written_type.text
             types = [spelling_like(f"{item.sort}-types", word, written) for word in platform.SHAPES[item.sort]]
-            lacking = _LACKING.get(item.sort, "") if "delete" in written.lower() or "删除" in written else ""
+            deletes = item.sort is Sort.STEP and ("delete" in written.lower() or "删除" in written)
+            lacking = " No step deletes records or fires on a deletion." if deletes else ""
             said = f"There is no {item.sort} type `{written}`." if written else f"The {item.sort} has no type."
             yield Problem(part, f"{said}{lacking} Use {either(types)}.")
 
@@ -51,9 +50,9 @@ def unknown_key(design: Design) -> Iterator[Problem]:
     takes only the keys of its level; one on a dashboard takes none, and one on all tables can name no field.
     """
     for part, shape in _shaped(design):
-        allowed = (*shape.required, *shape.optional, "note")
-        stray = [entry for entry in part.item.entries if entry.key not in allowed]
-        for entry in stray if not part.item.loose else ():
+        for entry in part.item.entries:
+            if entry.key in shape.keys or part.item.loose:
+                continue
             advice, mend = _advice(part, entry, shape)
             yield Problem(part, f"{_described(part)} takes no `{entry.written.text}`.{advice}", mend=mend)
         for key, count in Counter(entry.key for entry in part.item.entries if entry.key).items():
@@ -69,11 +68,8 @@ def invalid_value(design: Design) -> Iterator[Problem]:
 
 def _shaped(design: Design) -> Iterator[tuple[Part, platform.Shape]]:
     for part in design.written:
-        if part.item.type is not None:
-            yield (
-                part,
-                _grant_shape(part) if isinstance(part, Grant) else platform.SHAPES[part.item.sort][part.item.type],
-            )
+        if type_ := part.item.type:
+            yield part, _grant_shape(part) if isinstance(part, Grant) else platform.SHAPES[part.item.sort][type_]
 
 
 def _grant_shape(grant: Grant) -> platform.Shape:
@@ -90,21 +86,18 @@ def _described(part: Part) -> str:
 
 
 def _advice(part: Part, entry: Entry, shape: platform.Shape) -> tuple[str, tuple[Edit, ...]]:
-    group, written, allowed = f"{part.item.sort}-keys", entry.written, (*shape.required, *shape.optional, "note")
-    mistaken = WORDS["mistaken-keys"]
-    meant = next(
-        (key for key in allowed if fold(written.text.replace("_", " ")) in map(fold, mistaken.get(key, ()))), None
-    )
+    group, written = f"{part.item.sort}-keys", entry.written
+    folded, mistaken = fold(written.text.replace("_", " ")), WORDS["mistaken-keys"]
+    meant = next((key for key in shape.keys if folded in map(fold, mistaken.get(key, ()))), None)
     if meant and not part.item.entry(meant):
         standard = spelling_like(group, meant, written.text)
         mend = Rename(written.pointer, standard.replace(" ", "_")) if written.pointer else Replace(written, standard)
         return f" Write `{standard}`.", (mend,)
     if missing := [key for key in shape.required if not part.item.entry(key)]:
         return f" It needs {_keys(part, missing)}.", ()
-    return f" It takes {either([spelling_like(group, key, written.text) for key in allowed])}.", ()
+    return f" It takes {either([spelling_like(group, key, written.text) for key in shape.keys])}.", ()
 
 
 def _keys(part: Part, keys: list[str]) -> str:
-    spellings = WORDS[f"{part.item.sort}-keys"]
-    chinese = not part.item.written_type.text.isascii()
-    return " and ".join(f"`{spellings[key][0] if chinese else key}`" for key in keys)
+    group, neighbour = f"{part.item.sort}-keys", part.item.written_type.text
+    return " and ".join(f"`{spelling_like(group, key, neighbour)}`" for key in keys)

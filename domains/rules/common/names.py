@@ -4,17 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 
-from domains.design import Design, Field, Lookup, Part, Place, Undefined
+from domains.design import Design, Field, Lookup, Part, Undefined
 from domains.findings import Sort, Subject
 from domains.graph import missing_subject
 from domains.items import Item
 from domains.reading.entries import split_list
+from domains.rules.calls import PER_ELEMENT, calls
 from domains.rules.rule import Problem, rule
 from domains.rules.suggestions import Suggestions
 from domains.source import Remove, Text
-from domains.terms import Call, Comparison, Constant, Get, Term
-
-_COMPARING = ("=", "!=", "CONTAIN", "CONTAINSALL", "CONTAINSONLY")
+from domains.terms import Call, Comparison, Constant, Current, Get, Term, descend
 
 
 @rule(
@@ -35,7 +34,8 @@ def unknown_table(design: Design) -> Iterator[Problem]:
             what = "table or dashboard" if name.what == "grant" else "table"
             message = "Name one table only." if several else f"There is no {what} {name.name.text}.{advice}"
             doubtful = not mend and unread.may_define(name.name.text)
-            yield Problem(name.part, message, doubtful, None if mend or several else missing_subject(name), mend)
+            cause = None if mend or several else missing_subject(name)
+            yield Problem(name.part, message, doubtful, cause, mend)
 
 
 @rule(
@@ -70,7 +70,7 @@ def unknown_option(design: Design) -> Iterator[Problem]:
     """A select is compared with, set to or defaults to a value that is not one of its options."""
     suggestions = Suggestions()
     options = cache(lambda select: frozenset(select.options))
-    for part, field, value in _select_values(design):
+    for part, field, value in (*design.stored_values(), *_compared_values(design)):
         select = _select_behind(design, field)
         if select is None or not isinstance(value, Constant) or not isinstance(value.value, str) or not value.value:
             continue
@@ -79,7 +79,7 @@ def unknown_option(design: Design) -> Iterator[Problem]:
             advice, mend = suggestions.offer(value.source.inside('""'), select.options, '"{}"')
             remedy = "" if mend else " Use the option that was meant, or add this one."
             message = f'[{select.name}] has no option "{value.value}".{advice}{remedy}'
-            yield Problem(part, message, select.item.loose, None if mend else select.subject, mend)
+            yield Problem(part, message, doubtful=select.item.loose, cause=None if mend else select.subject, mend=mend)
 
 
 @rule("duplicate-name", wrong="- Receipt: attachment\n- Receipt: url", right="- Receipt: attachment")
@@ -91,9 +91,11 @@ def duplicate_name(design: Design) -> Iterator[Problem]:
         item = part.item
         earlier = first.setdefault(part.subject, item)
         if earlier is not item and part.subject.owner not in repeated_owners:
-            repeated_owners.update({part.subject} & {part.subject.owner})
+            if part.subject == part.subject.owner:
+                repeated_owners.add(part.subject)
             # A step that is written twice may be meant to run twice.
-            mend = (Remove(item.location),) if _said(item) == _said(earlier) and item.sort is not Sort.STEP else ()
+            is_copy = item.sort is not Sort.STEP and _says_the_same(item, earlier)
+            mend = (Remove(item.location),) if is_copy else ()
             advice = "Remove this copy." if mend else "Rename one, or merge them."
             yield Problem(part, f"The {item.sort} {item.name.text} is defined twice. {advice}", mend=mend)
     for field in design.fields:
@@ -101,24 +103,33 @@ def duplicate_name(design: Design) -> Iterator[Problem]:
             yield Problem(field, f'The option "{twice[0]}" is listed twice. List it once.')
 
 
-def _said(item: Item) -> object:
-    entries = [(entry.written.text, [value.text for value in entry.values]) for entry in item.entries]
-    return object() if item.children or item.type is None else (item.type, entries)
+def _says_the_same(first: Item, second: Item) -> bool:
+    def said(item: Item) -> object:
+        return item.type, [(entry.written.text, [value.text for value in entry.values]) for entry in item.entries]
+
+    return first.type is not None and not (first.children or second.children) and said(first) == said(second)
 
 
-def _select_values(design: Design) -> Iterator[tuple[Part, Field, Term | None]]:
-    yield from ((field, field, value) for field in design.fields for value in field.default)
-    yield from ((step, write.field, write.value) for step in design.steps for write in step.writes)
+def _compared_values(design: Design) -> Iterator[tuple[Part, Field, Term | None]]:
     for where, test in design.every(Comparison):
         if isinstance(test.left, Get):
             yield where.part, test.left.field, test.right
-    for where, call in design.every(Call):
-        arguments = call.arguments
-        if call.name in _COMPARING and where.place is Place.FORMULA:
-            gets = [term for term in arguments[: 2 if call.name in ("=", "!=") else 1] if isinstance(term, Get)]
-            yield from ((where.part, get.field, other) for get in gets for other in arguments)
-        elif call.name == "SWITCH" and arguments and isinstance(arguments[0], Get):
-            yield from ((where.part, arguments[0].field, label) for label in arguments[1:-1:2])
+    for part, call, _ in calls(design):
+        yield from ((part, side.field, other) for side, other in _sides(call) if isinstance(side, Get))
+
+
+def _sides(call: Call) -> Iterator[tuple[Term, Term]]:
+    """The terms that a call compares with each other. `CurrentValue` stands for the column that it runs over."""
+    match call.name, call.arguments:
+        case "=" | "!=", (left, right):
+            yield from ((left, right), (right, left))
+        case "CONTAIN" | "CONTAINSALL" | "CONTAINSONLY", (held, *sought):
+            yield from ((held, each) for each in sought)
+        case "SWITCH", (value, *cases):
+            yield from ((value, label) for label in cases[:-1:2])
+        case name, (column, condition) if name in PER_ELEMENT:
+            tests = (node for node in descend(condition) if isinstance(node, Call) and node.name not in PER_ELEMENT)
+            yield from ((column, other) for test in tests for side, other in _sides(test) if isinstance(side, Current))
 
 
 def _select_behind(design: Design, field: Field) -> Field | None:

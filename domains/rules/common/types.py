@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from domains import platform
 from domains.design import Design, Field, Part, Place
-from domains.expressions.functions import FUNCTIONS, OPERATORS
 from domains.expressions.types import Kind, Type
 from domains.phrasing import a, quoted
+from domains.rules.calls import calls
+from domains.rules.common.conditions import is_refused_row_filter
 from domains.rules.rule import Problem, rule
 from domains.source import Edit, Replace
-from domains.terms import Call, Comparison, Constant, Get, Output, Term, links_crossed
+from domains.terms import Comparison, Constant, Get, Output, Term, links_crossed
 
 _NUMERAL = re.compile(r"-?\d+(?:\.\d+)?")
 _WORDY = {Kind.TEXT, Kind.OPTION}
@@ -45,14 +46,15 @@ def wrong_type(design: Design) -> Iterator[Problem]:
     """
     for meeting in _meetings(design):
         value, wanted = meeting.value, meeting.wanted
-        if wanted.is_known and value.type.is_known and not _fits(design, meeting):
-            hint = " Give it {step}, or another link to that table." if wanted.table else ""
-            message = (
-                f"{meeting.name} holds {a(wanted.one())}, but {quoted(value.source)} is {a(value.type.one())}.{hint}"
-            )
-            as_text = meeting.place is Place.WRITE and wanted.kind is Kind.TEXT and not value.type.table
-            doubtful = as_text or (meeting.place is Place.CHART and wanted.kind is Kind.RECORD)
-            yield Problem(meeting.part, message, doubtful, mend=_requoted(meeting))
+        if not (wanted.is_known and value.type.is_known) or _fits(design, meeting):
+            continue
+        as_text = meeting.place is Place.WRITE and wanted.kind is Kind.TEXT and not value.type.table
+        if as_text and value.type.many:
+            continue  # That it is a list is the graver fault, and has a rule of its own.
+        hint = " Give it {step}, or another link to that table." if wanted.table else ""
+        message = f"{meeting.name} holds {a(wanted.one())}, but {quoted(value.source)} is {a(value.type.one())}.{hint}"
+        doubtful = as_text or (meeting.place is Place.CHART and wanted.kind is Kind.RECORD)
+        yield Problem(meeting.part, message, doubtful, mend=_requoted(meeting))
 
 
 @rule(
@@ -78,30 +80,24 @@ def list_as_value(design: Design) -> Iterator[Problem]:
 
 
 def _meetings(design: Design) -> Iterator[_Meeting]:
-    for field in design.fields:
-        for value in field.default:
-            yield _Meeting(field, Place.DEFAULT, f"[{field.name}]", field.value, field, value)
-    for step in design.steps:
-        for write in step.writes:
-            if not write.field.is_computed:
-                yield _Meeting(step, Place.WRITE, f"[{write.field.name}]", write.field.value, write.field, write.value)
+    for part, field, value in design.stored_values():
+        if not field.is_computed:
+            place = Place.DEFAULT if part is field else Place.WRITE
+            yield _Meeting(part, place, f"[{field.name}]", field.value, field, value)
     for where, test in design.every(Comparison):
         left = test.left
-        if (
-            isinstance(left, Get | Output)
-            and test.right
-            and test.operator in platform.OPERATORS_BY_KIND.get(left.type.kind, ())
-        ):
+        if not isinstance(left, Get | Output) or test.right is None or is_refused_row_filter(where, test):
+            continue
+        if test.operator in platform.OPERATORS_BY_KIND.get(left.type.kind, ()):
             tested = left.field if isinstance(left, Get) else None
-            if where.place is not Place.ROWS or (tested and platform.filters_rows(tested.type)):
-                yield _Meeting(where.part, where.place, left.source.text, left.type, tested, test.right)
+            yield _Meeting(where.part, where.place, left.source.text, left.type, tested, test.right)
 
 
 def _fits(design: Design, meeting: _Meeting) -> bool:
     wanted, value = meeting.wanted, meeting.value
     if meeting.place is Place.LOOKUP:
         kinds = {_standing_for(design, wanted), _standing_for(design, value.type)}
-        return len(kinds) == 1 or kinds <= _NAMED or Kind.UNKNOWN in kinds or _counts(meeting, kinds)
+        return len(kinds) == 1 or kinds <= _NAMED or Kind.UNKNOWN in kinds or _is_auto_numbered(meeting, kinds)
     if wanted.table or value.type.table:
         return wanted.table == value.type.table or (isinstance(value, Constant) and value.value == "")
     kinds = {wanted.kind, value.type.kind}
@@ -109,10 +105,10 @@ def _fits(design: Design, meeting: _Meeting) -> bool:
         return wanted.kind in _NAMED or value.value == ""
     if meeting.place is Place.WRITE and wanted.kind is Kind.OPTION and isinstance(value, Get):
         return value.type.kind is Kind.OPTION or (value.field.type == "formula" and kinds <= _WORDY)
-    return len(kinds) == 1 or kinds <= _WORDY or _counts(meeting, kinds)
+    return len(kinds) == 1 or kinds <= _WORDY or _is_auto_numbered(meeting, kinds)
 
 
-def _counts(meeting: _Meeting, kinds: set[Kind]) -> bool:
+def _is_auto_numbered(meeting: _Meeting, kinds: set[Kind]) -> bool:
     """An auto number is text that may well be a number."""
     fields = meeting.field, meeting.value.field if isinstance(meeting.value, Get) else None
     return kinds == {Kind.TEXT, Kind.NUMBER} and any(field and field.type == "auto number" for field in fields)
@@ -142,12 +138,11 @@ def _single_values(design: Design) -> Iterator[tuple[Part, Term]]:
     for where, test in design.every(Comparison):
         if test.right is not None and test.operator not in platform.MEMBERSHIP:
             yield from ((where.part, side) for side in _single_sides(where.place, test, test.right))
-    for where, call in design.every(Call):
-        function = FUNCTIONS.get(call.name) or OPERATORS.get(call.name)
-        if where.place is Place.FORMULA and function and function.accepts(count := len(call.arguments)):
-            for index, argument in enumerate(call.arguments):
-                if not function.parameter(index, count).takes_list and not _is_stored(argument):
-                    yield where.part, argument
+    for part, call, function in calls(design):
+        count = len(call.arguments)
+        for index, argument in enumerate(call.arguments if function.accepts(count) else ()):
+            if not function.parameter(index, count).takes_list and not _is_stored(argument):
+                yield part, argument
 
 
 def _single_sides(place: Place, test: Comparison, right: Term) -> Iterator[Term]:

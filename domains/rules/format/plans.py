@@ -34,8 +34,8 @@ def task_id(design: Design) -> Iterator[Problem]:
 def unknown_task(design: Design) -> Iterator[Problem]:
     """`depends_on` names an id that no task has."""
     tasks, suggestions = _by_id(design), Suggestions()
-    if any(defect.rule == "malformed-plan" for defect in design.outline.defects):
-        return  # It may be that of the task that could not be read.
+    if not _has_sound_ids(design) or any(defect.rule == "malformed-plan" for defect in design.outline.defects):
+        return  # It may be that of the task that lost its id, or could not be read.
     for task in design.outline.tasks:
         for needed in task.depends_on:
             if needed.text not in tasks:
@@ -47,7 +47,7 @@ def unknown_task(design: Design) -> Iterator[Problem]:
 def circular_tasks(design: Design) -> Iterator[Problem]:
     """Tasks depend on each other in a circle. Tables may refer to each other without depending on each other."""
     tasks = _by_id(design)
-    for circle in cycles(_dependencies(design)):
+    for circle in cycles(_dependencies(design)) if _has_sound_ids(design) else ():
         chain = " depends on ".join((*circle[:8], circle[0]))
         yield Problem(_part(tasks[circle[0]]), f"{chain}. Drop the dependency on the later task.")
 
@@ -60,23 +60,20 @@ def missing_dependency(design: Design) -> Iterator[Problem]:
     """
     tasks = design.outline.tasks
     reached = _reached(design) if tasks else None
-    if reached is None:
-        return
-    positions = {subject_of(task.item): position for position, task in reversed(list(enumerate(tasks)))}
+    positions = {subject_of(task.item): position for position, task in enumerate(tasks)}
+    if reached is None or len(positions) < len(tasks):
+        return  # While two tasks have one name, it is not known which of them is meant.
     named = named_owners(design)
-    for position, task in enumerate(tasks):
-        subject = subject_of(task.item)
+    for subject, position in positions.items():
+        task = tasks[position]
         needed = sorted(positions[each] for each in named.get(subject, ())) if subject.sort is not Sort.TABLE else []
         if later := [tasks[each] for each in needed if each > position]:
-            yield Problem(
-                _part(task),
-                f"It names {later[0].item.name.text}, which {later[0].id} builds later. Move it after that task.",
-            )
+            message = f"It names {later[0].item.name.text}, which {later[0].id} builds later. Move it after that task."
+            yield Problem(_part(task), message)
         elif missing := [str(tasks[each].id) for each in needed if not reached[str(task.id)] >> each & 1]:
+            message = f"It names what {', '.join(missing)} builds. Add that to `depends_on`."
             mend = tuple(Append(f"{task.pointer}/depends_on", each) for each in missing)
-            yield Problem(
-                _part(task), f"It names what {', '.join(missing)} builds. Add that to `depends_on`.", mend=mend
-            )
+            yield Problem(_part(task), message, mend=mend)
 
 
 def _part(task: Task) -> Part:
@@ -87,6 +84,10 @@ def _by_id(design: Design) -> dict[str, Task]:
     return {task.id: task for task in design.outline.tasks if task.id is not None}
 
 
+def _has_sound_ids(design: Design) -> bool:
+    return len(_by_id(design)) == len(design.outline.tasks)
+
+
 def _dependencies(design: Design) -> dict[str, list[str]]:
     return {id_: [needed.text for needed in task.depends_on] for id_, task in _by_id(design).items()}
 
@@ -94,7 +95,7 @@ def _dependencies(design: Design) -> dict[str, list[str]]:
 def _reached(design: Design) -> dict[str, int] | None:
     """For each id, a bit for the position of each task that it reaches; None while another rule finds fault."""
     dependencies = _dependencies(design)
-    if len(dependencies) < len(design.outline.tasks) or next(cycles(dependencies), None):
+    if not _has_sound_ids(design) or next(cycles(dependencies), None):
         return None
     bits = {id_: 1 << position for position, id_ in enumerate(dependencies)}
     reached: dict[str, int] = {}

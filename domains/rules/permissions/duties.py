@@ -4,16 +4,15 @@ import re
 from collections.abc import Iterator
 
 from domains import platform
-from domains.design import Design, Role
+from domains.design import Design, Grant, Role
 from domains.findings import Domain, Severity, Sort
 from domains.rules.rule import Problem, rule
 from domains.rules.sentences import Duty, Sentence, duty_in, sentences_of, split
 
 _EVERYTHING = re.compile(r"(?:all|every)\b.*|(?:全部|所有).*|业务数据")
 _FILLER = re.compile(r"^the\s+|(?:\s+(?:table|records|data)|表|数据|信息)$")
-_MOST_ROLES = platform.LIMITS[
-    "roles"
-].doubtful_up_to  # More are refused already, and each costs a pass over the design.
+# More are refused already, and each costs a pass over the design.
+_MOST_ROLES = platform.LIMITS["roles"].doubtful_up_to
 
 
 @rule(
@@ -29,7 +28,6 @@ def duty_without_edit(design: Design) -> Iterator[Problem]:
     """
     sentences = list(sentences_of(design)) if design.roles else []
     tables = {spelling: name for name in design.tables for spelling in _spellings(name.lower())}
-    half_read = {passage.owner for passage in design.unread}
     for role in design.roles[:_MOST_ROLES]:
         if not all(grant.on and grant.level for grant in role.grants):
             continue  # The grant that did not resolve may be the one.
@@ -41,7 +39,7 @@ def duty_without_edit(design: Design) -> Iterator[Problem]:
         if faults:
             source, duty, denied = max(faults, key=lambda fault: fault[1].certain)
             message = f"By {source}, {role.name} maintains {', '.join(denied)}, which it cannot edit. Grant `edit`."
-            yield Problem(role, message, doubtful=not duty.certain or role.subject in half_read)
+            yield Problem(role, message, doubtful=not duty.certain or role.subject in design.half_read)
 
 
 @rule(
@@ -58,14 +56,14 @@ def unfilled_table(design: Design) -> Iterator[Problem]:
     filled = {step.table for step in design.steps if step.type == "add record"}
     filled |= {view.subject.path[0] for view in design.views if view.type == "form"}
     for table in design.tables.values():
-        grants = (grant for role in design.roles[:_MOST_ROLES] if (grant := role.grant_on(table.name)))
-        if table.name not in filled and not any(
-            g.can_edit and (g.records is None or "add" in g.records) for g in grants
-        ):
-            yield Problem(
-                table,
-                f"No role can add records to {table.name}. Grant `edit` with `records: add` to whoever maintains it.",
-            )
+        grants = (role.grant_on(table.name) for role in design.roles[:_MOST_ROLES])
+        if table.name not in filled and not any(map(_may_add, grants)):
+            advice = "Grant `edit` with `records: add` to whoever maintains it."
+            yield Problem(table, f"No role can add records to {table.name}. {advice}")
+
+
+def _may_add(grant: Grant | None) -> bool:
+    return grant is not None and grant.can_edit and (grant.records is None or "add" in grant.records)
 
 
 def _duties(role: Role, sentences: list[Sentence]) -> Iterator[tuple[str, Duty]]:

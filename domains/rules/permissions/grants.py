@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from domains import platform
-from domains.design import Design, Field, Grant
+from domains.design import Design, Field, Grant, Table
 from domains.expressions.types import Kind
 from domains.findings import Domain, Severity, Sort
 from domains.phrasing import quoted
@@ -30,10 +30,8 @@ def records_without_edit(design: Design) -> Iterator[Problem]:
     """A role may add or delete records in a table that it can only read."""
     for grant in design.grants:
         if grant.on is Sort.TABLE and grant.level == "read" and grant.records:
-            yield Problem(
-                grant,
-                "Adding and deleting need `edit`. Raise the level, or drop `records`, as the role's duties require.",
-            )
+            advice = "Raise the level, or drop `records`, as the role's duties require."
+            yield Problem(grant, f"Adding and deleting need `edit`. {advice}")
 
 
 @rule(
@@ -88,27 +86,23 @@ def field_access(design: Design) -> Iterator[Problem]:
     modified fields.
     """
     for grant in design.grants:
-        for field, count in Counter((*{*grant.read_only}, *{*grant.create_only}, *{*grant.hidden})).items():
+        lists = grant.read_only, grant.create_only, grant.hidden
+        for field, count in Counter(field for listed in lists for field in dict.fromkeys(listed)).items():
             if count > 1:
                 yield Problem(grant, f"[{field.name}] is listed at {count} levels. Keep one.")
         for field in grant.hidden:
-            table = design.tables[field.table]
-            if field == table.primary:
-                yield Problem(
-                    grant,
-                    f"[{field.name}] is the primary field, which is always visible. To hide it, put another first.",
-                    table.item.loose,
-                )
-            elif field.type in platform.STAMPS:
-                yield Problem(
-                    grant, f"{field.described}, which field rules leave out: it may stay visible.", doubtful=True
-                )
+            yield from _hiding(design.tables[field.table], grant, field)
         for field in grant.create_only:
             if field.is_computed:
-                yield Problem(
-                    grant,
-                    f"{field.described}, which nobody fills in. Take it off the create-only fields.",
-                )
+                yield Problem(grant, f"{field.described}, which nobody fills in. Take it off the create-only fields.")
+
+
+def _hiding(table: Table, grant: Grant, field: Field) -> Iterator[Problem]:
+    if field == table.primary:
+        message = f"[{field.name}] is the primary field, which is always visible. To hide it, put another first."
+        yield Problem(grant, message, doubtful=table.item.loose)
+    elif field.type in platform.STAMPS:
+        yield Problem(grant, f"{field.described}, which field rules leave out: it may stay visible.", doubtful=True)
 
 
 def _row_filter_fault(grant: Grant, test: Comparison, field: Field, support: platform.Support) -> str | None:

@@ -20,12 +20,11 @@ def primary_field(design: Design) -> Iterator[Problem]:
 
     Text, number, date, location, formula and auto number can. A select, user, link, checkbox or attachment cannot.
     """
-    half_read = {passage.owner for passage in design.unread}
     unread_lists = {passage.owner for passage in design.unread if passage.text.lstrip().startswith(("-", "*", "|"))}
     for table in design.tables.values():
         primary = table.primary
         if primary is None:
-            if table.subject not in half_read:
+            if table.subject not in design.half_read:
                 yield Problem(table, f"{table.name} has no field. Give it a primary field, such as a name.")
         elif primary.type and (support := platform.FIELD_TYPES[primary.type].primary) is not platform.YES:
             message = f"{primary.described}, which cannot be primary. Put a text, number, date or auto number first."
@@ -49,10 +48,8 @@ def reverse_field_clash(design: Design) -> Iterator[Problem]:
             points_back = other.target == link.table and other.reverse in (None, link.name)
             unresolved = other.type is None or (other.type.endswith("link") and other.target is None)
             if not points_back and not unresolved:
-                message = (
-                    f"{link.target} has another field called [{link.reverse}]. Give the reverse a name of its own."
-                )
-                yield Problem(link, message)
+                advice = "Give the reverse a name of its own."
+                yield Problem(link, f"{link.target} has another field called [{link.reverse}]. {advice}")
 
 
 @rule(
@@ -64,7 +61,8 @@ def reverse_field_clash(design: Design) -> Iterator[Problem]:
 )
 def circular_fields(design: Design) -> Iterator[Problem]:
     """Formulas and lookups depend on each other in a circle, so none can be built first."""
-    graph, fields = Graph(design), {field.subject: field for field in design.fields if field in design.definitions}
+    graph = Graph(design)
+    fields = {field.subject: field for field in design.fields if field in design.definitions}
     for circle in cycles({subject: sorted(graph.uses(subject)) for subject in fields}):
         chain = " needs ".join("[{}].[{}]".format(*subject.path) for subject in (*circle[:8], circle[0]))
         yield Problem(fields[circle[0]], f"{chain}. Compute one of them from stored fields instead.")
@@ -90,9 +88,12 @@ def uncalculated_value(design: Design) -> Iterator[Problem]:
     unread = "\n".join(passage.text for passage in design.unread).lower()
     for source, phrase in phrases:
         start = next((start for start in range(len(phrase)) if phrase[start:] in namesakes), len(phrase))
-        fields = namesakes.get(phrase[start:], [])
-        if fields and not any(field.is_computed or field.type is None or field in written for field in fields):
-            field, whole = fields[0], _PHRASE_START.search(phrase[:start])
+        lead, name = phrase[:start], phrase[start:]
+        fields = namesakes.get(name, [])
+        if not fields or any(field.is_computed or field.type is None or field in written for field in fields):
+            continue
+        field = fields[0]
+        is_whole_name = _PHRASE_START.search(lead) is not None  # "Its total", as against "the monthly total".
+        if is_whole_name or not field.manual:
             message = f"{field.described} that nothing writes, but {source} has it calculated. Use a formula or lookup."
-            if whole or not field.manual:
-                yield Problem(field, message, doubtful=not whole or len(fields) > 1 or phrase[start:] in unread)
+            yield Problem(field, message, doubtful=not is_whole_name or len(fields) > 1 or name in unread)

@@ -7,7 +7,7 @@ from domains.design import Design, Field, Lookup
 from domains.findings import Domain, Severity
 from domains.phrasing import either, quoted
 from domains.rules.rule import Problem, rule
-from domains.terms import Constant, Get, OwnRow, comparisons, descend
+from domains.terms import AllRows, Constant, Get, OwnRow, Term, comparisons, descend
 
 _SPENT = "- Spent: lookup; from: [Claims].[Amount]; where: [Project] = this.[Code]; aggregate: sum"
 
@@ -27,14 +27,10 @@ def constant_auto_number(design: Design) -> Iterator[Problem]:
     """A lookup's condition compares an auto number with a constant, which the platform does not allow."""
     for field, lookup in _lookups(design):
         for test in comparisons(lookup.where):
-            if (
-                isinstance(test.left, Get)
-                and test.left.field.type == "auto number"
-                and isinstance(test.right, Constant)
-            ):
-                yield Problem(
-                    field, f"{quoted(test.source)}: match an auto number with `this.[F]`, or test another field."
-                )
+            is_numbered = isinstance(test.left, Get) and test.left.field.type == "auto number"
+            if is_numbered and isinstance(test.right, Constant):
+                advice = "match an auto number with `this.[F]`, or test another field."
+                yield Problem(field, f"{quoted(test.source)}: {advice}")
 
 
 @rule(
@@ -53,16 +49,21 @@ def unmatched_lookup(design: Design) -> Iterator[Problem]:
     for field, lookup in _lookups(design):
         if lookup.where is None or not design.is_whole(field):
             continue
-        if not any(isinstance(node, OwnRow) for node in descend(lookup.where)):
+        if not any(isinstance(node, OwnRow | AllRows) for node in descend(lookup.where)):
             yield Problem(field, "Every row gets the same result. To match rows, compare a field with `this.[F]`.")
         for test in comparisons(lookup.where):
             for link, other in ((test.left, test.right), (test.right, test.left)):
-                if link and isinstance(other, Get) and link.type.table == other.field.table and not other.type.table:
-                    primary = design.tables[other.field.table].primary
-                    if primary and primary != other.field:
-                        yield Problem(
-                            field, f"{quoted(link.source)} stands for [{primary.name}], not [{other.field.name}]."
-                        )
+                if link and isinstance(other, Get) and (primary := _primary_missed(design, link, other)):
+                    message = f"{quoted(link.source)} stands for [{primary.name}], not [{other.field.name}]."
+                    yield Problem(field, message)
+
+
+def _primary_missed(design: Design, link: Term, other: Get) -> Field | None:
+    """The primary field of a link's table, if the link is compared with another plain field of that table."""
+    if link.type.table != other.field.table or other.type.table:
+        return None
+    primary = design.tables[other.field.table].primary
+    return None if primary == other.field else primary
 
 
 def _lookups(design: Design) -> Iterator[tuple[Field, Lookup]]:

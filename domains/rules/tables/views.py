@@ -18,12 +18,8 @@ from domains.rules.rule import Problem, rule
 def view_field_type(design: Design) -> Iterator[Problem]:
     """A gantt or calendar starts or ends on what is not a date or created time, or a cover is no attachment."""
     for view in design.views:
-        dates = platform.TIMELINE_FIELDS
-        for key, field, types in (
-            ("start", view.start, dates),
-            ("end", view.end, dates),
-            ("cover", view.cover, ("attachment",)),
-        ):
+        for key, field in (("start", view.start), ("end", view.end), ("cover", view.cover)):
+            types = ("attachment",) if key == "cover" else platform.TIMELINE_FIELDS
             if field and field.type and field.type not in types:
                 yield Problem(view, f"{field.described}. For the {key}, use a field of type {either(types)}.")
 
@@ -40,13 +36,10 @@ def form_question(design: Design) -> Iterator[Problem]:
     Text, number, rating, select, date, user, attachment and location can. A link, checkbox, progress, currency or
     computed field cannot. Sources disagree on URL, email and barcode.
     """
-    for view in design.views:
-        for support in (platform.NO, platform.DOUBTFUL) if view.type == "form" else ():
-            fields = [
-                field for field in view.fields if field.type and platform.FIELD_TYPES[field.type].in_form is support
-            ]
+    for form in (view for view in design.views if view.type == "form"):
+        for support, verb in ((platform.NO, "cannot"), (platform.DOUBTFUL, "may not be able to")):
+            fields = [each for each in form.fields if each.type and platform.FIELD_TYPES[each.type].in_form is support]
             if fields:
                 listed = either([f"[{field.name}] ({field.type})" for field in fields])
-                verb = "cannot" if support is platform.NO else "may not be able to"
                 message = f"A form {verb} ask for {listed}. Ask in a text, number or select field, or fill it in later."
-                yield Problem(view, message, doubtful=support is platform.DOUBTFUL)
+                yield Problem(form, message, doubtful=support is platform.DOUBTFUL)

@@ -63,11 +63,10 @@ def _unreachable(
     earlier = list(fails)
     if sum(step.type in CASES for step in steps) > platform.LIMITS["cases in a branch"].most + 1:
         return  # Refused already, and each case costs a search among all those before it.
+    cases = [step.where for step in steps if step.type == "case" and step.where]
     for step in steps:
         if step.type != "case" or step.where is None:
-            others = (
-                [each.where for each in steps if each.type == "case" and each.where] if step.type == "otherwise" else []
-            )
+            others = cases if step.type == "otherwise" else []
             yield from _unreachable(step.steps, holds, [*fails, *others], trigger)
             continue
         if can_hold([*holds, step.where], earlier, trigger=trigger):
@@ -88,9 +87,8 @@ def _fires(trigger: Step, step: Step) -> bool:
     noticed = trigger.type == "record matches" or (trigger.type == "record changed" and _touches(trigger, step))
     if step.type != "update records" or not noticed:
         return False
-    return trigger.where is None or not can_hold(
-        [trigger.where] if same_record else [], [trigger.where], written=written
-    )
+    held_before = [trigger.where] if trigger.where and same_record else []
+    return trigger.where is None or not can_hold(held_before, [trigger.where], written=written)
 
 
 def _touches(trigger: Step, step: Step) -> bool:

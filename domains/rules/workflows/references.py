@@ -27,7 +27,6 @@ def unknown_step(design: Design) -> Iterator[Problem]:
     A step sees those before it, at its own level and around it. It does not see into another case or a finished loop.
     """
     suggestions = Suggestions()
-    unread = {passage.owner for passage in design.unread}
     for name in design.undefined:
         if name.what != "step":
             continue
@@ -37,9 +36,8 @@ def unknown_step(design: Design) -> Iterator[Problem]:
             yield Problem(name.part, message)
         else:
             advice, mend = suggestions.offer(name.name, name.known, "{{{}}}")
-            yield Problem(
-                name.part, f"There is no step {{{written}}}.{advice}", workflow in unread and not mend, mend=mend
-            )
+            doubtful = workflow in design.half_read and not mend
+            yield Problem(name.part, f"There is no step {{{written}}}.{advice}", doubtful, mend=mend)
 
 
 @rule(
@@ -49,8 +47,9 @@ def unwritten_field(design: Design) -> Iterator[Problem]:
     """A field is read from an add or update step that did not write it. Such a step offers only what it wrote."""
     for where, get in design.every(Get):
         step = _step_of(design, where.part.subject, get.base)
-        writes = step and step.type in ("add record", "update records") and design.is_whole(step)
-        if step and writes and all(write.field != get.field for write in step.writes):
+        if step is None or step.type not in ("add record", "update records") or not design.is_whole(step):
+            continue
+        if all(write.field != get.field for write in step.writes):
             message = f"{{{step.name}}} did not write [{get.field.name}]. Read it from the trigger or a find step."
             yield Problem(where.part, message)
 
@@ -71,10 +70,8 @@ def update_target(design: Design) -> Iterator[Problem]:
             advice = "Filter with `where` on a field that identifies the record, or find it first."
             yield Problem(step, f"{quoted(record.source)}: `record` takes a whole step, not a field of one. {advice}")
         elif isinstance(record, Output) and record.type.is_known and step.table not in (None, record.type.table):
-            yield Problem(
-                step,
-                f"{quoted(record.source)} is {a(record.type)}, not a record of {step.table}. Find one, or use `where`.",
-            )
+            message = f"{quoted(record.source)} is {a(record.type)}, not a record of {step.table}."
+            yield Problem(step, f"{message} Find one, or use `where`.")
 
 
 @rule(
@@ -89,9 +86,8 @@ def loop_source(design: Design) -> Iterator[Problem]:
         if step.over and isinstance(root_of(step.over), Output):
             source = _step_of(design, step.subject, step.over)
             if source is None or source.type not in ("find records", None):
-                yield Problem(
-                    step, f"{quoted(step.over.source)} is not a find step. Find the records first, and loop over that."
-                )
+                advice = "Find the records first, and loop over that."
+                yield Problem(step, f"{quoted(step.over.source)} is not a find step. {advice}")
 
 
 @rule(
@@ -105,10 +101,8 @@ def recipient_type(design: Design) -> Iterator[Problem]:
     for step in design.steps:
         for term in step.to:
             if isinstance(term, Get | Output) and term.type.kind not in (Kind.USER, Kind.GROUP, Kind.UNKNOWN):
-                yield Problem(
-                    step,
-                    f"{quoted(term.source)} is {a(term.type.one())}. Send to a user or group field, or a quoted name.",
-                )
+                advice = "Send to a user or group field, or a quoted name."
+                yield Problem(step, f"{quoted(term.source)} is {a(term.type.one())}. {advice}")
 
 
 def _step_of(design: Design, user: Subject, term: Term) -> Step | None:

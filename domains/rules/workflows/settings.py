@@ -13,7 +13,6 @@ from domains.terms import Constant, Get, comparisons
 
 _APPROVE = "1. Approve: update records; table: Claims; record: {New claim}; set: "
 _DUE = '{{"name": "Due", "type": "date reached", "table": "Loans", "field": "[{}]", "time": "{} 09:00"}},'
-_RANGES = {"progress": (0, 1), "rating": (0, 10)}
 
 
 @rule(
@@ -36,11 +35,8 @@ def trigger_field(design: Design) -> Iterator[Problem]:
             yield Problem(step, f"{field.described}. Name a date, a created time, or a formula that gives a date.")
         for watched in step.watch:
             if watched.type and platform.FIELD_TYPES[watched.type].watched is not platform.YES:
-                yield Problem(
-                    step,
-                    f"{watched.described}, which may not fire it. Watch one that people edit.",
-                    doubtful=True,
-                )
+                message = f"{watched.described}, which may not fire it. Watch one that people edit."
+                yield Problem(step, message, doubtful=True)
 
 
 @rule(
@@ -60,9 +56,8 @@ def time_out_of_range(design: Design) -> Iterator[Problem]:
             advice = "Use a larger unit if it is exact, or fire on the day of a formula field that gives the date."
             yield Problem(step, f"A date trigger reaches {reach} {step.time.unit}s. {advice}")
         if step.minutes is not None and step.minutes not in platform.WAIT_MINUTES:
-            yield Problem(
-                step, "A wait lasts 1 to 120 whole minutes. For longer, use a date trigger in a workflow of its own."
-            )
+            advice = "For longer, use a date trigger in a workflow of its own."
+            yield Problem(step, f"A wait lasts 1 to 120 whole minutes. {advice}")
 
 
 @rule(
@@ -83,28 +78,22 @@ def unwritable_field(design: Design) -> Iterator[Problem]:
 
 @rule(
     "doubtful-write",
-    Domain.WORKFLOWS,
     severity=Severity.WARNING,
     wrong=f"{_APPROVE}[Status] = {{New claim}}.[Category]",
     right=f'{_APPROVE}[Status] = "Approved"',
 )
 def doubtful_write(design: Design) -> Iterator[Problem]:
-    """A written value may not fit: a select gets options that it lacks, or a progress or rating is out of range."""
-    for step in design.steps:
-        for write in step.writes:
-            field, value = write.field, write.value
-            if (
-                field.options
-                and isinstance(value, Get)
-                and (extra := sorted({*value.field.options} - {*field.options}))
-            ):
-                yield Problem(
-                    step, f'{quoted(value.source)} may be "{extra[0]}", which [{field.name}] lacks. Add the option.'
-                )
-            if field.type in _RANGES and isinstance(value, Constant) and isinstance(value.value, float):
-                low, high = _RANGES[field.type]
-                if not low <= value.value <= high:
-                    yield Problem(step, f"A {field.type} runs from {low} to {high}. Write a value in that range.")
+    """A written value or a default may not fit: an option that a select lacks, or a progress or rating out of range."""
+    for part, field, value in design.stored_values():
+        match value:
+            case Get() if field.options and (field.multiple or not value.type.many):
+                if extra := sorted({*value.field.options} - {*field.options}):
+                    message = f'{quoted(value.source)} may be "{extra[0]}", which [{field.name}] lacks.'
+                    yield Problem(part, f"{message} Add the option.")
+            case Constant(value=float(number)) if field.type in platform.RANGES:
+                low, high = platform.RANGES[field.type]
+                if not low <= number <= high:
+                    yield Problem(part, f"A {field.type} runs from {low} to {high}. Write a value in that range.")
 
 
 @rule(
@@ -119,9 +108,8 @@ def unconfirmed_record_filter(design: Design) -> Iterator[Problem]:
     for step in design.steps:
         for test in comparisons(step.where) if step.type != "case" else ():
             if isinstance(test.left, Get) and test.left.type.kind is Kind.OPTION and test.left.field.type == "lookup":
-                yield Problem(
-                    step, f"{quoted(test.source)} may fail. Filter on a formula that gives the option as text."
-                )
+                advice = "Filter on a formula that gives the option as text."
+                yield Problem(step, f"{quoted(test.source)} may fail. {advice}")
 
 
 def _gives_a_date(field: Field) -> bool:

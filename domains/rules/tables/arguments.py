@@ -1,0 +1,97 @@
+"""The types of the values that a formula hands to its functions and operators."""
+
+from collections.abc import Iterator
+
+from domains.design import Design
+from domains.expressions.functions import Function
+from domains.expressions.functions.signatures import A_DATE
+from domains.expressions.types import Kind
+from domains.findings import Domain
+from domains.phrasing import a, quoted
+from domains.rules.calls import PER_ELEMENT, calls, ends_without_column, example, table_behind
+from domains.rules.rule import Problem, rule
+from domains.terms import Call, Constant, Current, Get, Term, descend
+
+_ORDERINGS = (">", ">=", "<", "<=")
+_COMPARISONS = ("=", "!=", *_ORDERINGS)
+_WORDY = (Kind.TEXT, Kind.OPTION)
+_UNORDERED = (Kind.USER, Kind.GROUP, Kind.ATTACHMENT, Kind.LOCATION)
+_CLASHES = ({Kind.TEXT, Kind.NUMBER}, {Kind.TEXT, Kind.DATE}, {Kind.NUMBER, Kind.DATE}, {Kind.TEXT, Kind.BOOLEAN})
+
+
+@rule("argument-type", Domain.TABLES, wrong=example('[Code] + " left"'), right=example('[Code] & " left"'))
+def argument_type(design: Design) -> Iterator[Problem]:
+    """A function or operator is given a value of the wrong type.
+
+    Text is joined with `&`, and becomes a number only through VALUE. A date plus or minus a number is a date, and a
+    date minus a date a duration. DATEDIF's unit is "D", "M" or "Y". FILTER, COUNTIF and SUMIF take a condition, not a
+    value to look for.
+    """
+    for part, call, function in calls(design):
+        if function.accepts(len(call.arguments)) and (advice := _misfit(call, function) or _mismatch(call)):
+            yield Problem(part, f"{quoted(call.source)}: {advice}")
+
+
+def _misfit(call: Call, function: Function) -> str | None:
+    """An argument that its parameter does not take."""
+    for index, argument in enumerate(call.arguments):
+        parameter = function.parameter(index, len(call.arguments))
+        if not parameter.kinds or not argument.type.is_known or ends_without_column(argument):
+            continue
+        # The platform converts text to a number, and either to a date, only where a value happens to spell one.
+        wordy = argument.type.kind in _WORDY and not _may_convert(argument)
+        undated = parameter is A_DATE and isinstance(argument, Get) and argument.type.kind is Kind.NUMBER
+        if argument.type.kind not in parameter.kinds or ((wordy or undated) and call.name != "TODATE"):
+            remedy = "Join text with &." if call.name == "+" and wordy else "Convert it, or use another field."
+            return f"{quoted(argument.source)} is {a(argument.type.one())}, which {call.name} does not take. {remedy}"
+    return None
+
+
+def _mismatch(call: Call) -> str | None:
+    """Arguments that each fit, but not together."""
+    match call.name, call.arguments, [argument.type.kind for argument in call.arguments]:
+        case ("+", _, [Kind.DATE, Kind.DATE]) | ("-", _, [Kind.NUMBER, Kind.DATE]):
+            return "a date takes a number of days, added or subtracted; only a date can be subtracted from a date."
+        case "DATEDIF", (_, _, Constant(value=unit)), _ if str(unit).upper() not in ("D", "M", "Y"):
+            return 'the unit is "D", "M" or "Y".'
+        case name, (left, right), _ if name in _COMPARISONS:
+            return _incomparable(name, left, right)
+        case name, (values, condition), _ if name in PER_ELEMENT and name != "MAP":
+            return _no_condition(values, condition)
+    return None
+
+
+def _incomparable(operator: str, left: Term, right: Term) -> str | None:
+    for side in (left, right):
+        if operator in _ORDERINGS and side.type.kind in _UNORDERED:
+            return f"{a(side.type.kind)} has no order. Compare numbers or dates."
+    kinds = {
+        Kind.TEXT if side.type.kind in _WORDY else side.type.kind
+        for side in (left, right)
+        if not (side.type.kind in _WORDY and _may_convert(side))
+    }
+    if kinds in _CLASHES:
+        return f"{a(left.type.kind)} is compared with {a(right.type.kind)}. Convert one of them."
+    return None
+
+
+def _no_condition(values: Term, condition: Term) -> str | None:
+    if isinstance(condition, Constant) and condition.type.kind is not Kind.BOOLEAN:
+        return 'the second argument is a condition, such as `CurrentValue = "Done"` or `CurrentValue > 0`.'
+    for node in descend(condition) if table_behind(values) else ():
+        if isinstance(node, Call) and node.name in _COMPARISONS and {*map(type, node.arguments)} == {Current, Constant}:
+            return "over a table, `CurrentValue` is a whole row. Compare one of its fields, `CurrentValue.[F]`."
+    return None
+
+
+def _may_convert(term: Term) -> bool:
+    """Whether this text may spell a number, a date, or true or false."""
+    match term:
+        case Constant(value=str(text)):
+            return not text or text[0].isdecimal() or text.lower() in ("true", "false")
+        case Get(field=field):
+            return field.type == "auto number" or (bool(field.options) and all(map(str.isdecimal, field.options)))
+        case Call(name="IF", arguments=(_, *branches)):
+            return any(map(_may_convert, branches))
+        case _:
+            return isinstance(term, Call) and term.name != "&"
