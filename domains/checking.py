@@ -93,7 +93,8 @@ def check(text: str, query: str = "", house: House = DEFAULT_HOUSE) -> Checked:
     design = bind(_READERS[format_of(text)](text, words), words, query)
     kept: list[Finding] = []
     waived: list[Finding] = []
-    for finding in sorted((f for rule in RULES.values() for f in _findings(rule, design, house)), key=_position):
+    findings = (finding for rule in RULES.values() for finding in _findings(rule, design, house))
+    for finding in sorted(findings, key=_position):
         (waived if any(waiver.covers(finding) for waiver in house.waivers) else kept).append(finding)
     return Checked(text, house, design, tuple(kept), tuple(waived))
 

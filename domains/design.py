@@ -16,7 +16,7 @@ from domains.findings import Sort, Subject
 from domains.items import Item, Outline, Passage, Requirement, walk
 from domains.phrasing import a
 from domains.source import Text
-from domains.terms import Condition, Term, descend
+from domains.terms import Condition, Term, descend, fields_in
 
 Node = TypeVar("Node")
 ALL_TABLES = "all tables"
@@ -162,6 +162,11 @@ class Step(Part):
     minutes: float | None = None
     steps: tuple["Step", ...] = ()
 
+    @property
+    def watched(self) -> tuple[Field, ...]:
+        """The fields whose change a trigger notices. `record matches` notices those of its condition."""
+        return tuple(fields_in(self.where)) if self.type == "record matches" else self.watch
+
     def nested(self) -> Iterator["Step"]:
         yield self
         for step in self.steps:
@@ -281,9 +286,12 @@ class Design:
         return tuple(passage for passage in self.outline.passages if passage.unread)
 
     @cached_property
-    def half_read(self) -> frozenset[Subject]:
-        """The tables, dashboards, workflows and roles that have unread text under them."""
-        return frozenset(passage.owner for passage in self.unread if passage.owner)
+    def unread_under(self) -> Mapping[Subject | None, list[Passage]]:
+        """By the table, dashboard, workflow or role that it stands under, or None. Only those that have any."""
+        by_owner: dict[Subject | None, list[Passage]] = {}
+        for passage in self.unread:
+            by_owner.setdefault(passage.owner, []).append(passage)
+        return by_owner
 
     @cached_property
     def fields(self) -> tuple[Field, ...]:
@@ -328,13 +336,28 @@ class Design:
         """These items and all that is under them. A grant is typed, since ALL_TABLES has a name in each language."""
         return (self._grants_by_item.get(id(item)) or Part(subject, item) for subject, item in walk(items, parent))
 
+    def primary_behind(self, link: Field) -> Field | None:
+        """The field that a link is shown and compared as: the primary one of its table."""
+        return self.tables[link.target].primary if link.target else None
+
     def is_whole(self, part: Part) -> bool:
         """Whether all that its item says is in the typed part. A loose item may still say more in unread text."""
         return part.subject not in self._incomplete and all(entry.key for entry in part.item.entries)
 
+    def roots_of(self, part: Part) -> list[Term | Condition]:
+        """The expressions in one item."""
+        return self._roots.get(part.subject, [])
+
     def every(self, kind: type[Node]) -> list[tuple[Expression, Node]]:
         """Every term or condition of one class, with the expression that holds it."""
         return self._nodes.get(kind, [])  # type: ignore[return-value]
+
+    @cached_property
+    def _roots(self) -> dict[Subject, list[Term | Condition]]:
+        roots: dict[Subject, list[Term | Condition]] = {}
+        for expression in self.expressions:
+            roots.setdefault(expression.part.subject, []).append(expression.root)
+        return roots
 
     @cached_property
     def _grants_by_item(self) -> dict[int, Grant]:

@@ -86,7 +86,9 @@ def _named_by_keys(design: Design) -> Iterator[tuple[Part, Subject]]:
     yield from ((field, _table(field.target)) for field in design.fields if field.target)
     yield from ((chart, _table(chart.table)) for chart in design.charts if chart.table)
     yield from ((step, _table(step.table)) for step in design.steps if step.table)
-    yield from ((g, Subject(g.on, (g.name,))) for g in design.grants if g.on and g.name != ALL_TABLES)
+    for grant in design.grants:
+        if grant.on and grant.name != ALL_TABLES:
+            yield grant, Subject(grant.on, (grant.name,))
     for field in design.fields:
         if field.implied and field.target and field.reverse:
             yield field, Subject(Sort.FIELD, (field.target, field.reverse))

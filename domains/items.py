@@ -45,6 +45,11 @@ class Item:
     def value(self, key: str) -> Text | None:
         return next(iter(self.values(key)), None)
 
+    @property
+    def is_read_in_part(self) -> bool:
+        note = self.value("note")
+        return note is not None and note.text.startswith(READ_IN_PART)
+
 
 @dataclass(frozen=True, slots=True)
 class Requirement:
@@ -102,8 +107,7 @@ class Outline:
 
 def as_noted(item: Item) -> Item:
     """The item, or a loose one if its note says that it was read in part: such values are the reader's guesses."""
-    note = item.value("note")
-    if note is None or not note.text.startswith(READ_IN_PART):
+    if not item.is_read_in_part:
         return item
     entries = (replace(entry, values=tuple(Text(value.text) for value in entry.values)) for entry in item.entries)
     return replace(item, entries=tuple(entries), loose=True)

@@ -122,6 +122,7 @@ CHART_TYPES = {
     "number card": Shape(("table", "measure"), ("filter", "group")),
     "text": Shape(("body",)),
 }
+RANKING_PLACES = 10  # By default.
 ROLLUPS = ("SUM", "AVERAGE", "MAX", "MIN")
 
 TRIGGERS = {
@@ -154,6 +155,7 @@ OFFSETS = {  # How far before or after its date a reminder can fire.
     "month": tuple(range(8)),
 }
 WAIT_MINUTES = range(1, 121)
+MOST_UPDATED = 100  # Records that one step updates, by default.
 
 _READING = ("records", "read rows", "read-only fields", "hidden fields")
 _EDITING = (*_READING, "edit rows", "create-only fields")

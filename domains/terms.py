@@ -163,6 +163,10 @@ def descend(node: Term | Condition) -> Iterator[Term | Condition]:
         pending.extend(reversed(inner(node)))
 
 
+def fields_in(node: Term | Condition | None) -> Iterator["Field"]:
+    return (term.field for term in (descend(node) if node else ()) if isinstance(term, Get))
+
+
 def links_crossed(term: Term | None) -> int:
     """1 for `{step}.[Link].[F]`, 0 for `{step}.[F]`."""
     count = 0

@@ -11,17 +11,16 @@ from domains.design import Field, Place, Step, Workflow
 from domains.expressions.functions.dates import add_days
 from domains.expressions.functions.values import CannotTell, FormulaError
 from domains.trial.base import Base, Changes, Record
-from domains.trial.blueprint import CLOCK, Input, fields_in
+from domains.trial.blueprint import CLOCK, Input
 from domains.trial.cells import Cell
 from domains.trial.conditions import holds
 from domains.trial.evaluation import Scope
 from domains.trial.journal import Journal
 from domains.trial.steps import Run
-from domains.trial.timetable import next_due
+from domains.trial.timetable import DAYS_IN, next_due
 
 MAX_CASCADE = 50  # Runs in a row, each fired by the one before.
 MAX_QUEUED = 10_000
-_MINUTES_A_DAY = 1440
 
 Watched = Mapping[tuple[Record, Field], Cell]
 
@@ -35,7 +34,7 @@ class Automation:
         self._turn = count()
         blueprint = base.blueprint
         self._triggers = blueprint.triggers
-        self._watched = {trigger.subject: _watched_by(trigger) for _, trigger in self._triggers}
+        self._watched = {trigger.subject: trigger.watched for _, trigger in self._triggers}
         derived = (field for fields in self._watched.values() for field in fields if field.type in platform.DERIVED)
         self._derived = {field: (blueprint.inputs(field), blueprint.stays_in_its_row(field)) for field in derived}
 
@@ -70,7 +69,7 @@ class Automation:
             run = self._ready.popleft()
             with self.base.doubting():
                 if (minutes := next(run, None)) is not None:
-                    resume = add_days(self.base.now, max(minutes, 0) / _MINUTES_A_DAY)
+                    resume = add_days(self.base.now, max(minutes, 0) * DAYS_IN["minute"])
                     heapq.heappush(self._waiting, (resume, next(self._turn), run))
 
     def run_until(self, end: datetime) -> None:
@@ -152,8 +151,3 @@ class Automation:
         with self.base.doubting():
             return holds(trigger.where, Place.TRIGGER, Scope(self.base, tested=record))
         return False
-
-
-def _watched_by(trigger: Step) -> tuple[Field, ...]:
-    """`record matches` looks again when a field of its condition changes."""
-    return tuple(fields_in(trigger.where)) if trigger.type == "record matches" else trigger.watch

@@ -8,15 +8,11 @@ from domains.expressions.functions import FUNCTIONS
 from domains.findings import Domain, Subject
 from domains.items import Passage
 from domains.source import Lines, Location
-from domains.terms import AllRows, Call, Condition, Get, Output, Term, descend
+from domains.terms import AllRows, Call, Condition, Get, Output, Term, descend, fields_in
 
 # What a value can depend on: a field as (table, field), which rows a table has as (table,), and the clock.
 Input = tuple[str, ...]
 CLOCK: Input = ()
-
-
-def fields_in(node: Term | Condition | None) -> Iterator[Field]:
-    return (term.field for term in (descend(node) if node else ()) if isinstance(term, Get))
 
 
 def place(location: Location) -> str:
@@ -67,9 +63,8 @@ class Blueprint:
         return found
 
     def _needs(self, field: Field) -> list[Field]:
-        """A link is compared and shown as its records' primary field."""
-        target = self.design.tables.get(field.target or "")
-        return [target.primary] if target and target.primary else self.reads(field)
+        primary = self.design.primary_behind(field)
+        return [primary] if primary else self.reads(field)
 
     def _inputs(self, field: Field) -> Iterator[Input]:
         yield (field.table,)
@@ -105,17 +100,17 @@ class Blueprint:
         if not self.design.is_whole(part) or getattr(part, "type", "") is None:
             return f"{part.subject} ({place(where)}) was not understood in full"
         if part.subject == part.subject.owner:
-            unread = self._unread_under.get(part.subject)
+            unread = self.design.unread_under.get(part.subject)
             if not unread and not part.item.children:
                 return f"{part.subject} ({place(where)}) has no items that were read"
             return _unread(unread[0], f"under {part.subject}") if unread else None
-        if isinstance(where, Lines) and where.line in self._unread_lines:
+        if part.item.is_read_in_part or (isinstance(where, Lines) and where.line in self._unread_lines):
             return f"{part.subject} ({place(where)}) was read only in part"
         return None
 
     def gap_if_unset(self, field: Field) -> str | None:
         """Unread text may say that a stored field has a default, or is calculated."""
-        passages = self._unread_under.get(field.subject.owner, ())
+        passages = self.design.unread_under.get(field.subject.owner, ())
         mention = next((passage for passage in passages if field.name in passage.text), None)
         return self.gap(field) or (_unread(mention, f"about [{field.name}]") if mention else None)
 
@@ -139,13 +134,6 @@ class Blueprint:
     @cached_property
     def triggers(self) -> list[tuple[Workflow, Step]]:
         return [(workflow, workflow.trigger) for workflow in self.design.workflows if workflow.trigger]
-
-    @cached_property
-    def _unread_under(self) -> dict[Subject | None, list[Passage]]:
-        by_owner: dict[Subject | None, list[Passage]] = {}
-        for passage in self.design.unread:
-            by_owner.setdefault(passage.owner, []).append(passage)
-        return by_owner
 
     @cached_property
     def _unread_lines(self) -> frozenset[int]:

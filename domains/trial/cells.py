@@ -37,12 +37,16 @@ def opened(cell: Cell) -> Value:
 
 
 def blank_of(field: Field) -> Value:
-    return False if field.type == "checkbox" else () if field.multiple else None
+    if field.type == "checkbox":
+        return False
+    return () if field.multiple else None
 
 
 def held_as(field: Field, values: tuple[Value, ...]) -> Value:
     """The values as the field holds them: a list, or the one."""
-    return values if field.multiple or len(values) > 1 else values[0] if values else blank_of(field)
+    if field.multiple or len(values) > 1:
+        return values
+    return values[0] if values else blank_of(field)
 
 
 def members(value: Value) -> tuple[Value, ...]:

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from domains import platform
 from domains.design import Chart, Field, Measure, Place, View
 from domains.expressions.functions.lists import sort_by
 from domains.expressions.functions.values import CannotTell, FormulaError, Value, midnight, one
@@ -9,8 +10,6 @@ from domains.trial.base import Record, records_in
 from domains.trial.cells import Cell, attempt, label, members
 from domains.trial.conditions import AGGREGATES, matching
 from domains.trial.evaluation import Scope
-
-RANKING_PLACES = 10
 
 # For each group, a value for each measure. A group has one label for each grouping field, and so a number card none.
 Groups = dict[tuple[str, ...], tuple[Cell, ...]]
@@ -40,7 +39,7 @@ def chart_groups(chart: Chart, scope: Scope) -> Groups:
     if chart.type != "ranking":
         return groups
     ranked = sorted(groups.items(), key=lambda group: -size if isinstance(size := group[1][0], int | float) else 0)
-    return dict(ranked[:RANKING_PLACES])
+    return dict(ranked[: platform.RANKING_PLACES])
 
 
 def _group_label(record: Record, field: Field) -> str:

@@ -14,10 +14,10 @@ from domains.design import Chart, Field, Step, Table
 from domains.expressions.functions.values import FormulaError, Value, midnight
 from domains.expressions.types import Kind
 from domains.findings import Domain
+from domains.terms import fields_in
 from domains.trial.access import Access
 from domains.trial.automation import Automation
 from domains.trial.base import Record
-from domains.trial.blueprint import fields_in
 from domains.trial.cells import Cell, display, label, members, opened
 from domains.trial.charts import chart_groups, view_records
 from domains.trial.names import (
@@ -84,7 +84,7 @@ def _value(record: Record, field: Field, expected: JsonValue, access: Access, au
     if access.role and (not visible or expected is None):
         domain, sources = Domain.PERMISSIONS, granting(access, field.table)
     about = f"[{field.name}] of {record.table.name} {display(record)}{_seen_by(access)}"
-    shown = display(actual) or "empty" if visible else "hidden"
+    shown = (display(actual) or "empty") if visible else "hidden"
     return Observation(about, _agrees(expected, actual), _written(expected), shown, domain, sources)
 
 
@@ -193,9 +193,8 @@ def _is_value(expected: JsonValue, actual: Value) -> bool:
             return math.isclose(number, actual, rel_tol=1e-12, abs_tol=slack + 1e-9)
         case datetime():
             has_time = ":" in label(plain(expected))
-            return scalar(expected, Kind.DATE) in (
-                (actual, actual.replace(second=0)) if has_time else (midnight(actual),)
-            )
+            readings = (actual, actual.replace(second=0)) if has_time else (midnight(actual),)
+            return scalar(expected, Kind.DATE) in readings
         case _:
             return label(plain(expected)) == label(actual)
 
@@ -210,7 +209,8 @@ def _written(expected: JsonValue) -> str:
 
 def _listing(entries: Iterable[str]) -> str:
     texts = [entry or "empty" for entry in entries]
-    return ", ".join(texts[:_SHOWN]) + f" and {len(texts) - _SHOWN} more" * (len(texts) > _SHOWN) or "none"
+    shown = ", ".join(texts[:_SHOWN]) or "none"
+    return f"{shown} and {len(texts) - _SHOWN} more" if len(texts) > _SHOWN else shown
 
 
 def _seen_by(access: Access) -> str:

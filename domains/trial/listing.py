@@ -24,7 +24,7 @@ def _table(table: Table) -> Iterator[str]:
         if view.type != "form":
             # `records` is compared in order where a view sorts, so the author has to know the order.
             orders = ", ".join(f"{order.field.name} {'desc' if order.descending else 'asc'}" for order in view.sort)
-            yield f"- view {view.name}" + f"; sorted by {orders}" * bool(orders)
+            yield f"- view {view.name}; sorted by {orders}" if orders else f"- view {view.name}"
 
 
 def _traits(field: Field, *, is_primary: bool) -> Iterator[str]:
@@ -45,6 +45,9 @@ def _traits(field: Field, *, is_primary: bool) -> Iterator[str]:
 
 
 def _chart(chart: Chart) -> str:
-    groups = ", then ".join(field.name for field in chart.group)
-    measures = f"; {len(chart.measures)} values" * (len(chart.measures) > 1)
-    return f"- chart {chart.name}: {chart.type}" + f"; by {groups}" * bool(groups) + measures
+    parts = [f"- chart {chart.name}: {chart.type}"]
+    if chart.group:
+        parts.append(f"by {', then '.join(field.name for field in chart.group)}")
+    if len(chart.measures) > 1:
+        parts.append(f"{len(chart.measures)} values")
+    return "; ".join(parts)

@@ -89,12 +89,18 @@ def plain(written: JsonValue) -> Value:
 def scalar(written: JsonValue, kind: Kind) -> bool | float | str | datetime | None:
     """The value that was written, read as this kind; or None if it is not of that kind."""
     text = label(plain(written))
-    if kind is Kind.NUMBER:
-        try:
-            return None if isinstance(written, bool) else as_number(plain(written))
-        except (FormulaError, CannotTell):
-            return None
-    return parse_date(text) if kind is Kind.DATE else _TRUTHS.get(text.lower()) if kind is Kind.BOOLEAN else text
+    match kind:
+        case Kind.NUMBER:
+            try:
+                return None if isinstance(written, bool) else as_number(plain(written))
+            except (FormulaError, CannotTell):
+                return None
+        case Kind.DATE:
+            return parse_date(text)
+        case Kind.BOOLEAN:
+            return _TRUTHS.get(text.lower())
+        case _:
+            return text
 
 
 def _member_for(base: Base, field: Field, written: JsonValue) -> Value:
@@ -114,4 +120,5 @@ def _member_for(base: Base, field: Field, written: JsonValue) -> Value:
 def _lacking(base: Base, name: str, what: str, known: Iterable[str], domain: Domain) -> Lacking:
     base.doubt(base.blueprint.unread_about(name))
     nearest = get_close_matches(name[:100], known, n=3)
-    return Lacking(f"there is no {what} named {name}" + f" (nearest: {', '.join(nearest)})" * bool(nearest), domain)
+    hint = f" (nearest: {', '.join(nearest)})" if nearest else ""
+    return Lacking(f"there is no {what} named {name}{hint}", domain)

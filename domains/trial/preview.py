@@ -138,9 +138,8 @@ def _view(view: View, base: Base) -> ViewPreview:
         records = view_records(view, Scope(base, viewer=VIEWER))
     except CannotTell as doubt:
         return ViewPreview(view.name, view.type or "", doubt=str(doubt))
-    return ViewPreview(
-        view.name, view.type or "", tuple(map(display, records[:MAX_ROWS])), base.blueprint.gap(view) or ""
-    )
+    shown = tuple(map(display, records[:MAX_ROWS]))
+    return ViewPreview(view.name, view.type or "", shown, base.blueprint.gap(view) or "")
 
 
 def _chart(chart: Chart, base: Base) -> ChartPreview:

@@ -31,7 +31,9 @@ class ScenarioResult:
     @property
     def passed(self) -> bool | None:
         """None is "cannot tell"."""
-        return False if self.mismatches else None if self.doubts else True
+        if self.mismatches:
+            return False
+        return None if self.doubts else True
 
     @property
     def detail(self) -> str:

@@ -125,5 +125,5 @@ def _fill(base: Base, given: Mapping[str, list[Cells]]) -> None:
 
 
 def _names_are_derived(base: Base, link: Field) -> bool:
-    target = base.design.tables.get(link.target or "")
-    return bool(target and target.primary and target.primary.type in platform.DERIVED)
+    primary = base.design.primary_behind(link)
+    return primary is not None and primary.type in platform.DERIVED

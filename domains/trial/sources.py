@@ -26,7 +26,8 @@ class Source:
     ran: bool = True
 
     def __str__(self) -> str:
-        return f"{self.subject}: {self.definition}" + f" ({self.note})" * bool(self.note)
+        said = f"{self.subject}: {self.definition}"
+        return f"{said} ({self.note})" if self.note else said
 
 
 def source_of(part: Part, note: str = "", *, ran: bool = True) -> Source:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from domains.design import Field, Place, Step, Workflow, Write
 from domains.expressions.functions.values import CannotTell, Value, as_date, as_number, as_truth, one
 from domains.expressions.types import Kind
+from domains.platform import MOST_UPDATED
 from domains.terms import Output, Template, Term
 from domains.trial.base import Record, records_in
 from domains.trial.cells import Cell, attempt, display, held_as, label, members
@@ -17,7 +18,6 @@ from domains.trial.journal import Message, Request
 if TYPE_CHECKING:
     from domains.trial.automation import Automation
 
-MAX_UPDATED = 100  # The platform's default for one step.
 _AUTHOR = CannotTell("who counts as the author of a workflow's change is not documented")
 _LONGEST_MESSAGE = 2000
 
@@ -93,13 +93,12 @@ class Run:
 
     def _update(self, step: Step, table: str) -> None:
         if step.record:
-            records = [
-                found for found in records_in(evaluate(step.record, self._scope)) if found in self._base.rows[table]
-            ]
+            given = records_in(evaluate(step.record, self._scope))
+            records = [record for record in given if record in self._base.rows[table]]
         else:
             records = matching(table, step.where, Place.RECORD_FILTER, self._scope)
-        if len(records) > MAX_UPDATED:
-            raise CannotTell(f"{step.subject} matches {len(records)} records; by default a step updates {MAX_UPDATED}")
+        if len(records) > MOST_UPDATED:
+            raise CannotTell(f"{step.subject} matches {len(records)} records; by default a step updates {MOST_UPDATED}")
         values = self._values(step)
         for record in records:
             self._automation.update(record, values, _AUTHOR, self._depth + 1)

@@ -1,6 +1,6 @@
 """Names that are not defined, or are defined twice."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
@@ -144,10 +144,7 @@ class _Unread:
 
     def __init__(self, design: Design) -> None:
         self._tables = design.tables
-        passages: dict[Subject | None, list[str]] = defaultdict(list)
-        for passage in design.unread:
-            passages[passage.owner].append(passage.text)
-        self._texts = {owner: "\n".join(texts) for owner, texts in passages.items()}
+        self._texts = {owner: "\n".join(each.text for each in under) for owner, under in design.unread_under.items()}
 
     def may_define(self, name: str) -> bool:
         return name in self._texts.get(None, "")

@@ -39,7 +39,7 @@ def duty_without_edit(design: Design) -> Iterator[Problem]:
         if faults:
             source, duty, denied = max(faults, key=lambda fault: fault[1].certain)
             message = f"By {source}, {role.name} maintains {', '.join(denied)}, which it cannot edit. Grant `edit`."
-            yield Problem(role, message, doubtful=not duty.certain or role.subject in design.half_read)
+            yield Problem(role, message, doubtful=not duty.certain or role.subject in design.unread_under)
 
 
 @rule(

@@ -24,7 +24,7 @@ def primary_field(design: Design) -> Iterator[Problem]:
     for table in design.tables.values():
         primary = table.primary
         if primary is None:
-            if table.subject not in design.half_read:
+            if table.subject not in design.unread_under:
                 yield Problem(table, f"{table.name} has no field. Give it a primary field, such as a name.")
         elif primary.type and (support := platform.FIELD_TYPES[primary.type].primary) is not platform.YES:
             message = f"{primary.described}, which cannot be primary. Put a text, number, date or auto number first."

@@ -8,7 +8,7 @@ from domains.findings import Domain
 from domains.items import CASES
 from domains.rules.logic import can_hold
 from domains.rules.rule import Problem, rule
-from domains.terms import Condition, Get, Output, comparisons
+from domains.terms import Condition, Output
 
 _NEW_CLAIM = "1. New claim: record added; table: Claims"
 _COPY = "1. Copy: add record; table: Claims; set: [Amount] = 0"
@@ -92,5 +92,4 @@ def _fires(trigger: Step, step: Step) -> bool:
 
 
 def _touches(trigger: Step, step: Step) -> bool:
-    tested = [test.left.field for test in comparisons(trigger.where) if isinstance(test.left, Get)]
-    return any(write.field in (trigger.watch or tested) for write in step.writes)
+    return any(write.field in trigger.watched for write in step.writes)

@@ -36,7 +36,7 @@ def unknown_step(design: Design) -> Iterator[Problem]:
             yield Problem(name.part, message)
         else:
             advice, mend = suggestions.offer(name.name, name.known, "{{{}}}")
-            doubtful = workflow in design.half_read and not mend
+            doubtful = workflow in design.unread_under and not mend
             yield Problem(name.part, f"There is no step {{{written}}}.{advice}", doubtful, mend=mend)
 
 

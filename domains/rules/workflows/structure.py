@@ -21,7 +21,7 @@ def trigger_position(design: Design) -> Iterator[Problem]:
     """A workflow does not start with a trigger, has a second one, or has nothing after it."""
     for workflow in design.workflows:
         first = next(iter(workflow.steps), None)
-        doubtful = workflow.subject in design.half_read or workflow.item.loose or bool(first and first.item.loose)
+        doubtful = workflow.subject in design.unread_under or workflow.item.loose or bool(first and first.item.loose)
         if first and first.type and not workflow.trigger:
             yield Problem(first, "A workflow starts with a trigger. Put one before this step.", doubtful)
             continue
@@ -44,7 +44,7 @@ def step_nesting(design: Design) -> Iterator[Problem]:
         holders: list[Workflow | Step] = [workflow, *workflow.all_steps()]
         for holder in holders:
             for part, message in _nesting(holder):
-                yield Problem(part, message, doubtful=workflow.subject in design.half_read)
+                yield Problem(part, message, doubtful=workflow.subject in design.unread_under)
 
 
 def _nesting(holder: Workflow | Step) -> Iterator[tuple[Step, str]]:
