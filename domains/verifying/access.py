@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from domains.design import ALL_TABLES, Field, Grant, Role
 from domains.findings import Domain, Finding, Sort, Subject
-from domains.verifying.content import content, described, names_in
+from domains.verifying.content import content, described, differing_keys, names_in
 from domains.verifying.diff import Change, Diff
 from domains.verifying.outcomes import Breach, Condition
 from domains.verifying.targets import is_about_a_gap, is_by_rule
@@ -45,10 +45,8 @@ def access_breaches(diff: Diff, targets: Sequence[Finding], in_scope: Collection
                 continue
             keys = _differing_keys(old, new) - _called_for(old, new, fields[on], diff)
             if keys and not any(_concerns(target, role, part.subject, old, new, diff) for target in targets):
-                message = (
-                    f"{later.subject} had {_said(old)} on {on}, and now has {_said(new)}. No target concerns that."
-                )
-                yield Breach(Condition.ACCESS_CHANGED, later.subject, message)
+                message = f"{later.subject} had {_said(old)} on {on}, and now has {_said(new)}."
+                yield Breach(Condition.ACCESS_CHANGED, later.subject, f"{message} No target concerns that.")
 
 
 def _grant(role: Role, on: Subject) -> Grant | None:
@@ -63,7 +61,7 @@ def _said(grant: Grant | None) -> str:
 
 def _differing_keys(old: Grant | None, new: Grant | None) -> set[str]:
     was, now = (content(grant.item) if grant and grant.level != "none" else frozenset() for grant in (old, new))
-    return {key for key, _ in was ^ now} - {"note"}
+    return differing_keys(was, now)
 
 
 def _called_for(old: Grant | None, new: Grant | None, fields: Sequence[Change], diff: Diff) -> set[str]:
@@ -76,20 +74,22 @@ def _called_for(old: Grant | None, new: Grant | None, fields: Sequence[Change], 
             keys.add(key)
     added = (diff.after.parts.get(change.subject) for change in fields if change.old is None)
     needs_filling = any(isinstance(field, Field) and not field.is_computed for field in added)
-    # To let a reader fill in a new field, and nothing else, takes an edit grant with the old fields read-only.
-    if needs_filling and old and old.level == "read" and new and new.level == "edit" and new.read_only:
+    if needs_filling and _lets_a_reader_fill_in(old, new):
         keys |= {"type", "records", "read-only fields", "edit rows"}
     return keys
+
+
+def _lets_a_reader_fill_in(old: Grant | None, new: Grant | None) -> bool:
+    """To let a reader fill in a new field, and nothing else, takes an edit grant with the old fields read-only."""
+    return old is not None and new is not None and (old.level, new.level) == ("read", "edit") and bool(new.read_only)
 
 
 def _named(grant: Grant | None, key: str) -> set[str]:
     if grant is None:
         return set()
-    return (
-        {value.inside("[]").text for value in grant.item.values(key)}
-        if key in _FIELD_LISTS
-        else names_in(grant.item, key)
-    )
+    if key in _ROW_FILTERS:
+        return names_in(grant.item, key)
+    return {value.inside("[]").text for value in grant.item.values(key)}
 
 
 def _concerns(target: Finding, role: Role, on: Subject, old: Grant | None, new: Grant | None, diff: Diff) -> bool:
@@ -113,8 +113,15 @@ def _keeps_what_worked(old: Grant, new: Grant | None, target: Finding) -> bool:
     """A fault in a row filter or a field list is no leave to change the level, lift a row limit or free a field."""
     if new is None or (old.level, old.records) != (new.level, new.records):
         return False
-    if (old.read_rows and not new.read_rows) or (old.edit_rows and not (new.edit_rows or new.read_rows)):
+    lifts_a_limit = (old.read_rows and not new.read_rows) or (old.edit_rows and not (new.edit_rows or new.read_rows))
+    if lifts_a_limit or (target.rule not in _ABOUT_A_FIELD and _loosens_a_list(old, new)):
         return False
     lists = (old.read_only, new.read_only), (old.create_only, new.create_only), (old.hidden, new.hidden)
     freed = {name for was, now in lists for name in {field.name for field in was} - {field.name for field in now}}
     return all(target.rule in _ABOUT_A_FIELD and f"[{name}]" in target.message for name in freed)
+
+
+def _loosens_a_list(old: Grant, new: Grant) -> bool:
+    """Whether a name that was to be hidden, though it named no field, has turned up as one that can be seen."""
+    *visible, hidden = (len(_named(new, key)) - len(_named(old, key)) for key in _FIELD_LISTS)
+    return hidden < 0 < sum(visible)

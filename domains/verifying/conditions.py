@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from domains.checking import Checked
-from domains.findings import Finding, Sort, Subject
+from domains.findings import OWNERS, Finding, Sort, Subject
 from domains.mending import mend
 from domains.verifying import questions
 from domains.verifying.access import access_breaches
@@ -93,7 +93,7 @@ def _unwanted(
             yield Breach(Condition.BUSINESS_CHANGE, change.subject, message)
     else:
         in_scope = changes_in_scope(diff, aims, whole) | readable
-        yield from purpose_breaches(diff, closed, in_scope)
+        yield from purpose_breaches(diff, aims, closed, in_scope)
         yield from access_breaches(diff, [aim for aim in aims if not is_about_format(aim)], in_scope)
         for change in _outermost(diff, in_scope):
             if change.subject.sort is not Sort.GRANT:
@@ -108,8 +108,8 @@ def _unwanted(
 def _outermost(diff: Diff, allowed: set[Change]) -> Iterator[Change]:
     """The changes that are not allowed. A table that came or went speaks for its fields."""
     refused = [change for change in diff.changes if change not in allowed]
-    owners = {change.subject for change in refused} & diff.added_or_removed
-    return (c for c in refused if c.subject == c.subject.owner or c.subject.owner not in owners)
+    wholes = {change.subject for change in refused} & diff.added_or_removed
+    return (change for change in refused if change.subject.sort not in OWNERS or change.subject.owner not in wholes)
 
 
 def _what(change: Change) -> str:

@@ -20,6 +20,10 @@ def content(item: Item, renames: Mapping[str, str] = _NO_RENAMES) -> Content:
     )
 
 
+def differing_keys(old: Content, new: Content) -> set[str]:
+    return {key for key, _ in old ^ new} - {"note"}
+
+
 def tokens(text: str) -> list[str]:
     return _TOKEN.findall(text)
 

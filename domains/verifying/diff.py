@@ -66,14 +66,16 @@ class Diff:
         def children(owner: Part) -> list[str]:
             return [child.name.text for child in owner.item.children]
 
-        old, new = ([Part(subject_of(item), item) for item in d.outline.items] for d in (self.before, self.after))
+        def owners(design: Design) -> list[Part]:
+            return [Part(subject_of(item), item) for item in design.outline.items]
+
         marks = [
             lambda owner: (owner.subject, *children(owner)),
             lambda owner: owner.subject,
             lambda owner: (owner.subject.sort, *children(owner)),
             lambda owner: (owner.subject.sort, *children(owner)[:2]) if len(children(owner)) > 2 else None,
         ]
-        return pair(old, new, marks)
+        return pair(owners(self.before), owners(self.after), marks)
 
     @cached_property
     def _members(self) -> list[list[_Pair]]:

@@ -50,7 +50,8 @@ def uncovered_among(
             return not unchecked.isdisjoint((earlier[subject], earlier[subject].owner))
         return subject in diff.after.parts or not before.outline.items  # It was not read at all.
 
-    return tuple(e for e in errors if e.subject not in edited and e.cause not in removed and was_unchecked(e.subject))
+    untouched = (error for error in errors if error.subject not in edited and error.cause not in removed)
+    return tuple(error for error in untouched if was_unchecked(error.subject))
 
 
 def _unchecked(before: Checked, diff: Diff) -> set[Subject]:

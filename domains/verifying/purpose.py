@@ -10,17 +10,24 @@ from domains.items import Item, walk
 from domains.verifying.content import names_in
 from domains.verifying.diff import Change, Diff
 from domains.verifying.outcomes import Breach, Condition
+from domains.verifying.reversals import reversal
+from domains.verifying.targets import is_by_rule
 
+# Keys in which every name bears on the result, so that none can be dropped without changing it.
 _SELECTING = ("expression", "filter", "where", "read rows", "edit rows")
-"""Keys in which every name bears on the result, so that none can be dropped without changing it."""
-
+_ABOUT_LOGIC = ("never-true", "unreachable-case", "self-triggering")
 _OPERAND = re.compile(r"(?<!\.)[\[{]")
 
 
-def purpose_breaches(diff: Diff, closed: Sequence[Finding], in_scope: Collection[Change]) -> Iterator[Breach]:
+def purpose_breaches(
+    diff: Diff, aims: Sequence[Finding], closed: Sequence[Finding], in_scope: Collection[Change]
+) -> Iterator[Breach]:
     """Only plain loss is rejected. Where something may have taken over the work, a question decides."""
     subjects = {diff.follow(target.subject) for target in closed}
     yield from _rewritten_duties(diff, subjects)
+    # Only a fault of meaning or of logic can call for the opposite of what was written.
+    if all(is_by_rule(aim) and aim.rule not in _ABOUT_LOGIC for aim in aims):
+        yield from _reversals(diff, subjects)
     # What a target lacked is added for that target's sake, and takes over from no other.
     lacked = {target.cause for target in closed}
     added = (change.subject for change in in_scope if change.old is None and change.subject.sort is not Sort.GRANT)
@@ -86,6 +93,15 @@ def _may_go(old: Part, diff: Diff) -> bool:
     names = {name for _, item in walk([old.item]) for name in (item.name.text, *names_in(item))}
     is_wanted = not wanted or any(name.casefold() in wanted for name in names)
     return not (is_wanted or diff.graph_before.used_by(old.subject))
+
+
+def _reversals(diff: Diff, subjects: Collection[Subject]) -> Iterator[Breach]:
+    for change in diff.changes:
+        if not (change.old and change.new and change.subject in subjects):
+            continue
+        if turned := reversal(diff.before, change.old, diff.after, change.new):
+            message = f"In {change.subject}, {turned} was turned into its opposite. Mend it, and keep what it said."
+            yield Breach(Condition.PURPOSE_LOST, change.subject, message)
 
 
 def _rewritten_duties(diff: Diff, subjects: Collection[Subject]) -> Iterator[Breach]:

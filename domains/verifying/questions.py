@@ -30,16 +30,16 @@ def about_changes(diff: Diff) -> Iterator[Question]:
             old, new = _tree(earlier.get(subject)), _tree(diff.after.parts.get(subject))
         elif subject in diff.added_or_removed:
             own = [change for change in changes if change.subject == subject]
-            old, new = "\n".join(_tree(c.old) for c in own).strip(), "\n".join(_tree(c.new) for c in own).strip()
+            old = "\n".join(_tree(change.old) for change in own if change.old)
+            new = "\n".join(_tree(change.new) for change in own if change.new)
         else:
             old, new = _sides(changes)
         unread = _left_unread(changes, came)
         ask = Ask.UNREAD if unread else _ask(subject, old, new)
         yield Question(ask, subject, old, unread or new, _requirements(subject, diff))
     for rewording in diff.rewordings:
-        yield Question(
-            Ask.UNREAD, rewording.subject, *rewording.changed_lines(), _requirements(rewording.subject, diff)
-        )
+        subject = rewording.subject
+        yield Question(Ask.UNREAD, subject, *rewording.changed_lines(), _requirements(subject, diff))
 
 
 def about_text(before: str, after: str) -> Question:

@@ -247,6 +247,41 @@ def test_unread_text_changes_only_in_a_target_s_section_or_by_addition():
     assert [ask for ask, _ in asked(verdict([PROSE], [reword], [target]))] == [Ask.UNREAD, Ask.FINDING]
 
 
+@pytest.mark.parametrize(
+    ("fault", "sound", "harmful", "condition"),
+    [
+        (
+            ("[Budget] - [Spent]", "ROUND([Spent] / [Budget])"),
+            [("[Budget])", "[Budget], 2)")],
+            [("[Spent] / [Budget])", "[Budget] / [Spent], 2)")],
+            Condition.PURPOSE_LOST,
+        ),
+        (
+            ('filter: [Status] = "Approved"', 'filter: [Status] contains "Approved"'),
+            [("contains", "=")],
+            [("contains", "!=")],
+            Condition.PURPOSE_LOST,
+        ),
+        (
+            BAD_RECIPIENT,
+            [undone(BAD_RECIPIENT)],
+            [undone(BAD_RECIPIENT), ("weekly Monday", "daily")],
+            Condition.OUT_OF_SCOPE,
+        ),
+        (
+            ("hidden fields: [Budget] |", "hidden fields: [Funds] |"),
+            [("[Funds]", "[Budget]")],
+            [("hidden fields: [Funds] |", "read-only fields: [Budget]; hidden fields:")],
+            Condition.ACCESS_CHANGED,
+        ),
+    ],
+    ids=["inverted", "negated", "retimed", "shown"],
+)
+def test_a_mend_gives_no_leave_to_change_what_was_right_beside_it(fault, sound, harmful, condition):
+    assert asked(verdict([fault], sound))
+    assert broken(verdict([fault], harmful)) == {condition}
+
+
 def test_a_loose_item_that_becomes_unread_is_not_called_deleted():
     base = "# Orders\n\n- Code (text)\n- Due (date)\n- Paid (checkbox)\n- Owner (person)\n"
     outcome = verdict([], [("- Owner (person)", "\nThe Owner is whoever took the order.")], base=base)
