@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import assert_never
 
+from jsonpointer import unescape
+
 from domains import platform
 from domains.checking import Checked, check
 from domains.document import BOM, Format, format_of
@@ -21,8 +23,10 @@ from domains.vocabulary import spelling_like
 
 _OVERVIEW = "overview"
 _NOTES = "notes"
+_PLAIN_NAME = re.compile(r"(?!\d+[.)、])[^\W_][\w /&'-]*")
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")
 _ENCLOSED = re.compile(r'"[^"\\]*+"|\[[^\[\]]*+\]|\{[^{}]*+\}|\([^()"]*+\)|（[^（）]*+）|“[^“”]*+”|「[^「」]*+」')
+_CUTTING = ';；`"“「[【{(（'  # Outside a closed pair, these end a value or make it run on.
 _PLAIN_PROSE = re.compile(r"(?!\d+[.)、]\s?)[^\W_][^\n|]*+")
 
 
@@ -90,7 +94,7 @@ def _labelled(passage: Passage, names: Mapping[Location, str]) -> str:
     parent, _, key = passage.location.pointer.rpartition("/")
     if key in ("", "description", _OVERVIEW, _NOTES) and parent.count("/") <= 2:
         return passage.text
-    key = key.replace("~1", "/").replace("~0", "~")
+    key = unescape(key)
     return f"{names[Pointer(parent)]}, {key}: {passage.text}" if Pointer(parent) in names else f"{key}: {passage.text}"
 
 
@@ -192,7 +196,7 @@ def _line(item: Item, language: str) -> str:
     colon, semicolon = ("：", "；") if language else (": ", "; ")
     name = _one_line(item.name.text)
     type_ = spelling_like(f"{item.sort}-types", item.type, language) if item.type else _one_line(_type(item))
-    parts = [(name if re.fullmatch(r"(?!\d+[.)、])[^\W_][\w /&'-]*", name) else f"`{name}`") + colon + type_]
+    parts = [(name if _PLAIN_NAME.fullmatch(name) else f"`{name}`") + colon + type_]
     for entry in item.entries:
         key = spelling_like(f"{item.sort}-keys", entry.key, language) if entry.key else _one_line(entry.written.text)
         parts.append(key + colon + _written(entry) if entry.key or entry.values else key)
@@ -203,18 +207,18 @@ def _written(entry: Entry) -> str:
     """In backticks wherever the grammar would otherwise cut it, or run on into the next key."""
     if entry.key in platform.LIST_KEYS:
         values = [_one_line(value.text) for value in entry.values]
-        listed = " | ".join(value if _is_whole(value, "|") else f"`{value}`" for value in values)
+        listed = " | ".join(value if _is_whole(value, "|｜") else f"`{value}`" for value in values)
         # A bar after a single value keeps a comma or a slash in it from counting as the separator.
-        return listed + " |" * (len(values) == 1 and bool(re.search("[|｜、,，/]", _ENCLOSED.sub("", values[0]))))
+        would_split = len(values) == 1 and re.search("[|｜、,，/]", _ENCLOSED.sub("", values[0]))
+        return f"{listed} |" if would_split else listed
     value = _one_line(_value(entry))
     if entry.key == "note":
         value = value.replace("`", "'")
     return value if _is_whole(value) and entry.key != "expression" else f"`{value}`"
 
 
-def _is_whole(value: str, separator: str = "") -> bool:
-    outside = _ENCLOSED.sub("", value)
-    return not re.search(rf"[;；`\"“「\[【{{(（{separator and '|｜'}]", outside)
+def _is_whole(value: str, separators: str = "") -> bool:
+    return set(_ENCLOSED.sub("", value)).isdisjoint(_CUTTING + separators)
 
 
 def _one_line(text: str) -> str:

@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from jsonpointer import escape
+
 from domains.document import BOM
 
 _PADDING = re.compile(r"[\s,:\ufeff]*")
@@ -29,18 +31,7 @@ def line_of(text: str, pointer: str) -> int:
     lines = _lines(text)
     while pointer not in lines:
         pointer = pointer.rpartition("/")[0]
-    return lines[pointer][0]
-
-
-def pointer_at(text: str, line: int) -> str:
-    """The outermost value that begins on `line`; if none does, the innermost one that holds the line."""
-    holder = ""
-    for pointer, (first, last) in _lines(text).items():
-        if first == line:
-            return pointer
-        if first < line <= last:
-            holder = pointer
-    return holder
+    return lines[pointer]
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,14 +79,14 @@ def _entries(text: str, parent: _Node) -> Iterator[_Entry]:
 
 
 @lru_cache(maxsize=2)  # a report asks once for each finding
-def _lines(text: str) -> dict[str, tuple[int, int]]:
-    """The first and last line of every value, by pointer, in the order of the text."""
+def _lines(text: str) -> dict[str, int]:
+    """The first line of every value, by pointer."""
     breaks = [match.end() for match in re.finditer("\n", text)]
 
-    def walk(pointer: str, start: int, node: _Node) -> Iterator[tuple[str, tuple[int, int]]]:
-        yield pointer, (bisect_right(breaks, start) + 1, bisect_right(breaks, node.end - 1) + 1)
+    def walk(pointer: str, start: int, node: _Node) -> Iterator[tuple[str, int]]:
+        yield pointer, bisect_right(breaks, start) + 1
         for index, entry in enumerate(_entries(text, node)):
-            step = index if entry.name is None else entry.name.replace("~", "~0").replace("/", "~1")
+            step = index if entry.name is None else escape(entry.name)
             yield from walk(f"{pointer}/{step}", entry.start, entry.node)
 
     root = _node(text, _skip(text, 0))

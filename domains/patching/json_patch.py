@@ -89,6 +89,13 @@ def _check_form(operation: object, text: str) -> None:
             raise Refusal(Reason.PLACEHOLDER, f"{_quoted(string)} stands for text left out. Write the whole value.")
 
 
+def _is_shifted(element: Sequence[str], array: Sequence[str], index: str, original: Any) -> bool:
+    """Whether the element stands in that array, at or after the index where one was added or removed."""
+    if element[:-1] != array or not isinstance(_at(original, JsonPointer.from_parts(array).path), list):
+        return False
+    return (index + element[-1]).isdecimal() and int(element[-1]) >= int(index)
+
+
 def _check_indices(operation: Operation, earlier: Sequence[Operation], original: Any) -> None:
     """An index that an earlier operation shifted has two readings: as the standard counts, and as the writer saw it."""
     tested = [JsonPointer(other["path"]).parts for other in earlier if other["op"] == "test"]
@@ -96,14 +103,9 @@ def _check_indices(operation: Operation, earlier: Sequence[Operation], original:
         parts = JsonPointer(pointer).parts
         for *array, index in (JsonPointer(path).parts or [""] for other in earlier for path in _shifts(other)):
             element = parts[: len(array) + 1]
-            if (
-                element[:-1] == array
-                and isinstance(_at(original, JsonPointer.from_parts(array).path), list)
-                and (index + element[-1]).isdecimal()
-                and int(element[-1]) >= int(index)
-                and _at(original, pointer) is not _ABSENT
-                and not any(path[: len(element)] == element for path in tested)
-            ):
+            is_vouched_for = any(path[: len(element)] == element for path in tested)
+            is_ambiguous = not is_vouched_for and _is_shifted(element, array, index, original)
+            if is_ambiguous and _at(original, pointer) is not _ABSENT:
                 raise Refusal(
                     Reason.AMBIGUOUS,
                     f"An earlier operation shifts the index in {_quoted(pointer)}. Within one array, go from the "

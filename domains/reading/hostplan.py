@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from jsonpointer import escape
+
 from domains import platform
 from domains.findings import Sort, Subject
 from domains.items import Defect, Entry, Item, Outline, Passage, Task, as_noted
@@ -155,4 +157,4 @@ def _written_value(value: object) -> str:
 
 
 def _under(pointer: str, key: str) -> str:
-    return f"{pointer}/{key.replace('~', '~0').replace('/', '~1')}"
+    return f"{pointer}/{escape(key)}"

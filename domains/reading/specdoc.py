@@ -29,34 +29,39 @@ def read_specdoc(text: str, words: Vocabulary) -> Outline:
         from domains.reading.loose.reader import read_loose
 
         reading = read_loose(blocks, reading, words)
-    passages = tuple(_passages(source, blocks, reading, words))
     return Outline(
-        reading.title, reading.requirements, reading.items, passages, (), tuple(defects), reading.unknown_words
+        reading.title,
+        reading.requirements,
+        reading.items,
+        passages=tuple(_passages(source, blocks, reading, words)),
+        defects=tuple(defects),
+        unknown_words=reading.unknown_words,
     )
 
 
 def _passages(source: Source, blocks: Sequence[Block], reading: Reading, words: Vocabulary) -> Iterator[Passage]:
     """Each run of lines, within one block, that nothing was read from."""
-    owners = sorted(
-        (i.location.line, i.location.end_line, subject_of(i)) for i in reading.items if isinstance(i.location, Lines)
-    )
+    spans = ((item.location, subject_of(item)) for item in reading.items)
+    owners = sorted((span.line, span.end_line, owner) for span, owner in spans if isinstance(span, Lines))
 
     def owner_at(line: int) -> Subject | None:
         index = bisect_right(owners, line, key=lambda owner: owner[0]) - 1
         return owners[index][2] if index >= 0 and line <= owners[index][1] else None
 
     above: list[tuple[Heading, Domain | None]] = []
+    section_domain = None
     for block in blocks:
         if isinstance(block, Heading):
             above = [entry for entry in above if entry[0].level < block.level]
             inherited = above[-1][1] if above else None
-            above.append((block, inherited or _SECTION_DOMAINS.get(section_of(block.text, words) or "")))
+            section_domain = inherited or _SECTION_DOMAINS.get(section_of(block.text, words) or "")
+            above.append((block, section_domain))
         numbers = range(block.lines.line, block.lines.end_line + 1)
         for was_read, run in groupby(numbers, key=reading.read.__contains__):
             if not was_read:
                 first, *rest = run
                 lines, owner = Lines(first, first + len(rest)), owner_at(first)
                 headings = tuple(heading.text.text for heading, _ in above if heading.level > 1 or not reading.title)
-                domain = owner.domain if owner else above[-1][1] if above else None
+                domain = owner.domain if owner else section_domain
                 text = source.lines(lines.line, lines.end_line).text
                 yield Passage(text, lines, headings, domain, owner, unread=first not in reading.prose)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from domains.json_text import line_of, pointer_at, rewrite
+from domains.json_text import line_of, rewrite
 
 LOANS = (Path(__file__).parents[2] / "datasets/examples/loans.json").read_text(encoding="utf-8")
 VALUES = st.recursive(
@@ -76,9 +76,7 @@ def test_spellings_of_unchanged_values_are_kept():
 @pytest.mark.parametrize(("pointer", "line"), [("", 1), ("/requirements/1", 5), ("/tasks/0/fields/1", 13)])
 def test_pointers_and_lines(pointer, line):
     assert line_of(LOANS, pointer) == line
-    assert pointer_at(LOANS, line) == pointer
 
 
 def test_what_is_not_there_is_placed_at_what_holds_it():
     assert line_of(LOANS, "/tasks/0/fields/1/missing") == 13
-    assert pointer_at(LOANS, 14) == "/tasks/0/fields"

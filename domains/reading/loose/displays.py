@@ -81,13 +81,12 @@ def _view(member: Member, context: Context) -> tuple[str, Part] | None:
     if type_ is None and not matches and not any("filter" in token.kinds for token in tokens):
         return None
     fields = _fields(matches, table, names)
-    directions = [match.get("direction") or "asc" * is_whole for match in matches if match.key == "sort"]
+    unstated = "asc" if is_whole else ""  # Words that were not understood may give the direction.
+    directions = [match.get("direction") or unstated for match in matches if match.key == "sort"]
     keys: Keys = {
         "filter": all_of(matches),
         "group": fields["group"],
-        "sort": [
-            f"{field} {direction}" for field, direction in zip(fields["sort"], directions, strict=True) if direction
-        ],
+        "sort": [f"{field} {way}" for field, way in zip(fields["sort"], directions, strict=True) if way],
         "fields": [names.spelled(table, name) for match in matches for name in match.get("list").splitlines()],
         "cover": fields["cover"][:1],
         "start": fields["date"][:1],
@@ -123,7 +122,7 @@ def _measure(match: Match, table: str | None, names: Names) -> str:
 def _part(sort: Sort, name: str, member: Member, type_: str, keys: Keys, is_whole: bool) -> Part:
     """What the type has no key for is left unread: a grid that is `shown by date` has no start."""
     shape = platform.SHAPES[sort][type_]
-    taken = {key: value for key, value in keys.items() if key in shape.required + shape.optional}
+    taken = {key: value for key, value in keys.items() if key in shape.keys}
     is_whole &= all(key in taken for key in keys if keys[key]) and all(map(taken.get, shape.required))
     is_whole &= keys.get("filter") is not None and not re.search(r"(?:。|\.\s)\s*+[^\s;]", member.text(*_SAID_OF_IT))
     is_whole &= all(slot.label in (*_SAID_OF_IT, "type", "table") for slot in member.slots)
@@ -154,10 +153,9 @@ def _table_and_rest(
     if labelled := text_of(member.slots, "table"):
         table = names.table(labelled)
     else:
-        above = (
-            names.table(title.name) for node, title in context.titles.above(member.node) if node is not member.node
-        )
-        table = table or next(filter(None, above), None) or names.table_in(tokens)
+        above = (title for node, title in context.titles.above(member.node) if node is not member.node)
+        titled = next(filter(None, (names.table(title.name) for title in above)), None)
+        table = table or titled or names.table_in(tokens)
     mention = next((token for token in tokens if table and token.kinds.get("table") == table), None)
     if mention and names.field(table, text[mention.start : mention.end]) is None:
         tokens.remove(mention)

@@ -69,7 +69,8 @@ def typed(name: str, node: Node, text: str, words: Vocabulary, slots: tuple[Slot
     rest = text[found.end :]
     for opening, closing in map(tuple, _ENCLOSING):
         if opening in text[:start] and (at := _unmatched(rest, opening, closing)) is not None:
-            rest = rest[:at] + ";" * (opening != closing and at > 0) + rest[at + 1 :]
+            ends_an_aside = opening != closing and at > 0
+            rest = rest[:at] + (";" if ends_an_aside else "") + rest[at + 1 :]
     return Draft(name, node, found.meaning, text[start : found.end], re.sub(r"^[-–—]+\s", "", rest.strip()), slots)
 
 

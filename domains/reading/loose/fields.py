@@ -73,14 +73,13 @@ def _field(
 
 def _says_nothing(draft: Draft, words: Vocabulary) -> bool:
     """Of its options or its formula, which are then missing rather than unread."""
-    remarks = ASIDE.sub(
-        "", "".join(slot.text for slot in draft.slots if slot.label in ("note", "options", "expression"))
-    )
-    is_bare = (
-        not draft.node.children and not re.search(r"\w\w", draft.after_type) and draft.node.shape is not Shape.CODE
-    )
-    others = [slot for slot in draft.slots if slot.label is None and len(slot.text) > 4]
-    return is_bare and not others and (not re.search(r"\w", remarks) or type_phrases(words).get(remarks) is not None)
+    if draft.node.children or draft.node.shape is Shape.CODE or re.search(r"\w\w", draft.after_type):
+        return False
+    if any(slot.label is None and len(slot.text) > 4 for slot in draft.slots):
+        return False
+    said = "".join(slot.text for slot in draft.slots if slot.label in ("note", "options", "expression"))
+    remarks = ASIDE.sub("", said)
+    return not re.search(r"\w", remarks) or type_phrases(words).get(remarks) is not None
 
 
 def _said(draft: Draft, words: Vocabulary) -> set[str]:
@@ -147,10 +146,8 @@ def _with_reverses(fields: dict[Table, list[Part]]) -> dict[Table, list[Part]]:
         if part.item.type != "two-way link" or target is None or target.text == table or part.item.entry("reverse"):
             return part
         there, back = between[table, target.text], between[target.text, table]
-        return (
-            replace(part, item=with_keys(part.item, reverse=back[0].name.text))
-            if len(there) == len(back) == 1
-            else part
-        )
+        if len(there) == len(back) == 1:
+            return replace(part, item=with_keys(part.item, reverse=back[0].name.text))
+        return part
 
     return {table: [paired(table.name, part) for part in parts] for table, parts in fields.items()}

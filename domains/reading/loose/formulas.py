@@ -47,11 +47,8 @@ def _rewritten(text: str, names: Phrases[str]) -> str | None:
         if kind == "space":
             parts.append(" ")
             continue
-        if (
-            kind is None
-            or (kind == "word" and _DESCRIPTION.search(written))
-            or (after_operand and (kind != "sign" or _SIGNS.get(written, written) == "("))
-        ):
+        meets_an_operand = after_operand and (kind != "sign" or _SIGNS.get(written, written) == "(")
+        if kind is None or meets_an_operand or (kind == "word" and _DESCRIPTION.search(written)):
             return None
         part = _standard(kind, written)
         depth += (part == "(") - (part == ")")

@@ -31,9 +31,7 @@ def grid_runs(grid: Node, words: Vocabulary) -> Iterator[Run | None]:
 def unknown_headers(grid: Node, words: Vocabulary) -> list[str]:
     """Over a column that is mostly types, and the one before it."""
     for at in range(1, len(grid.cells)):
-        if 2 * sum(type_phrases(words).get(plain(row.cells[at])) is not None for row in grid.children) > len(
-            grid.children
-        ):
+        if 2 * _types_among([row.cells[at] for row in grid.children], words) > len(grid.children):
             return [header for header in map(plain, grid.cells[at - 1 : at + 1]) if not column_label(header, words)]
     return []
 
@@ -83,4 +81,8 @@ def _name_column(grid: Node, labels: Sequence[str | None], type_at: int | None, 
 
 
 def _mostly_types(texts: Sequence[str], words: Vocabulary) -> bool:
-    return 5 * sum(type_phrases(words).get(plain(text)) is not None for text in texts) >= 4 * len(texts)
+    return 5 * _types_among(texts, words) >= 4 * len(texts)
+
+
+def _types_among(texts: Sequence[str], words: Vocabulary) -> int:
+    return sum(type_phrases(words).get(plain(text)) is not None for text in texts)

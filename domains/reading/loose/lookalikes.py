@@ -28,15 +28,11 @@ def without_lookalikes(blocks: Sequence[Block], reading: Reading, words: Vocabul
     for item in reading.items:
         if not _has_keys(item) and (is_free or _is_a_card(item, words)):
             released.append(item)
-        elif detailed := {
-            child.location for child in item.children if child.location in with_a_list and _lacks_keys(child)
-        }:
-            released += (child for child in item.children if child.location in detailed)
-            kept.append(
-                replace(item, children=tuple(child for child in item.children if child.location not in detailed))
-            )
-        else:
-            kept.append(item)
+            continue
+        # A select with a list under it, say, has its options there.
+        detailed = {child.location for child in item.children if child.location in with_a_list and _lacks_keys(child)}
+        released += (child for child in item.children if child.location in detailed)
+        kept.append(replace(item, children=tuple(child for child in item.children if child.location not in detailed)))
     if not released:
         return reading
     lines = line_numbers([lines_of(item) for item in released])
@@ -45,15 +41,12 @@ def without_lookalikes(blocks: Sequence[Block], reading: Reading, words: Vocabul
 
 def _has_other_forms(blocks: Sequence[Block], reading: Reading, words: Vocabulary) -> bool:
     """An unread list or pipe table, or a type with more words after it: `- Teacher: link to Staff`."""
+    taken = reading.read | reading.prose
+    if any(isinstance(block, Bullet | PipeTable) and block.lines.line not in taken for block in blocks):
+        return True
     fields = (child for item in reading.items for child in item.children if child.sort is Sort.FIELD)
-    unread = (
-        block for block in blocks if block.lines.line not in reading.read and block.lines.line not in reading.prose
-    )
-    return any(isinstance(block, Bullet | PipeTable) for block in unread) or any(
-        phrases_of(words, "field-types", "loose-field-types").at(field.written_type.text)
-        for field in fields
-        if not field.type
-    )
+    untyped = (field.written_type.text for field in fields if not field.type)
+    return any(phrases_of(words, "field-types", "loose-field-types").at(written) for written in untyped)
 
 
 def _has_keys(owner: Item) -> bool:

@@ -38,7 +38,7 @@ class Member:
     def text(self, *labels: str | None) -> str:
         """What the slots with these labels say. A header such as `Group by` is a word of the sentence, and stays."""
         slots = (slot for slot in (Slot(None, "", self.rest), *self.slots) if slot.label in labels and slot.text)
-        return "; ".join(f"{slot.header * (slot.label in (None, 'field'))}: {slot.text}" for slot in slots)
+        return "; ".join(f"{slot.header if slot.label in (None, 'field') else ''}: {slot.text}" for slot in slots)
 
 
 def sections(context: Context, section: str) -> Iterator[Node]:

@@ -21,12 +21,11 @@ def options_of(draft: Draft, words: Vocabulary) -> list[str]:
     """Empty unless the list is plainly one of options, and plainly complete."""
     stated = [slot.text for slot in draft.slots if slot.label == "options"]
     remarks = [draft.after_type, *(slot.text for slot in draft.slots if slot.label == "note" or not slot.header)]
-    bracketed = [found[1] for found in [_BRACKETED.match(draft.after_type)] if found]
+    bracketed = found.groups() if (found := _BRACKETED.match(draft.after_type)) else ()
     for text in (*stated, *bracketed, *remarks):
-        if options := next(
-            filter(None, (_listed(clause, words) for clause in _STOP.split(text, maxsplit=3)[:3])), None
-        ):
-            return options
+        for clause in _STOP.split(text, maxsplit=3)[:3]:
+            if options := _listed(clause, words):
+                return options
     return [] if draft.node.shape is Shape.LINE else _listed_under(draft.node, words)
 
 

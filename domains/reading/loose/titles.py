@@ -100,9 +100,9 @@ def _quoted_table(markdown: str, text: str) -> str | None:
     """`the "Orders" table`, `a table called **Orders**`."""
     for name in quoted(markdown):
         written = re.escape(name)
-        if re.search(
-            rf"(?i)\btable\W{{1,4}}(?:called |named )?\W?{written}|{written}\W{{0,3}}(?:table\b|(?:数据)?表)", text
-        ):
+        after = rf"\btable\W{{1,4}}(?:called |named )?\W?{written}"
+        before = rf"{written}\W{{0,3}}(?:table\b|(?:数据)?表)"
+        if re.search(f"{after}|{before}", text, re.IGNORECASE):
             return name
     return None
 

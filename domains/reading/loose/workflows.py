@@ -48,9 +48,8 @@ def _workflow(member: Member, context: Context) -> Item | None:
     if trigger := _trigger(when, context.names):
         steps.append(loose_item(Sort.STEP, _TRIGGER, lines.get("trigger") or whole, *trigger))
         for number, keys in enumerate(_updates(then, trigger[1], context.names), 1):
-            steps.append(
-                loose_item(Sort.STEP, f"Update {number}", lines.get("action") or whole, "update records", keys)
-            )
+            place = lines.get("action") or whole
+            steps.append(loose_item(Sort.STEP, f"Update {number}", place, "update records", keys))
     return loose_owner(Sort.WORKFLOW, member.name, whole, steps)
 
 
@@ -84,9 +83,9 @@ def _updates(text: str, trigger: Keys, names: Names) -> Iterator[Keys]:
     """The table is the only one, of the trigger's and those that are named, that has the field."""
     tokens = _with_values(tokens_of(text, names))
     own = trigger.get("table")
-    tables = {token.kinds["table"] for token in tokens if "table" in token.kinds} | (
-        {own} if isinstance(own, str) else set()
-    )
+    tables = {token.kinds["table"] for token in tokens if "table" in token.kinds}
+    if isinstance(own, str):
+        tables.add(own)
     for match in _WRITE_SHAPES.match(tokens)[0]:
         holders = [table for table in tables if names.field(table, match.get("field"))]
         table = holders[0] if len(holders) == 1 else names.only_owner(match.get("field"))
