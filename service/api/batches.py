@@ -43,6 +43,8 @@ async def start_batch(
 ) -> BatchProgress:
     """Store all the rows, or none, and start their repairs. A bad row gets an error of its own, and stops nothing."""
     service.policy(options.policy)
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise Refusal(HTTPStatus.UNPROCESSABLE_ENTITY, "Send the dataset itself and not a form, as `curl -T` does.")
     async with spooled(request) as file:
         rows = rows_in(file, options.map, query_text(options.query))
         batch = await run_in_threadpool(

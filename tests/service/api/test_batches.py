@@ -3,7 +3,6 @@ from codecs import BOM_UTF8
 
 import psutil
 
-from benchmarks.simulator.provider import Conditions
 from tests.service.cli.running import NEEDS_A_MODEL, PLAN, SLIPS, SOUND, rows_in
 from tests.service.servers import finished, json_lines, problem, serving, text_of
 
@@ -47,20 +46,25 @@ def test_an_empty_dataset_is_refused(plain):
     assert "empty" in problem(plain.post("/v1/batches", content=b"\r\n"), 422)
 
 
+def test_a_form_is_not_taken_for_a_dataset_with_bad_rows(plain):
+    answer = plain.post("/v1/batches", files={"file": json_lines([{"document": text_of(SOUND)}])})
+    assert "not a form" in problem(answer, 422)
+
+
 def test_a_misspelt_ceiling_starts_nothing(plain):
     answer = plain.post("/v1/batches?maxcost=1", content=json_lines([{"document": text_of(SOUND)}]))
     assert "maxcost" in problem(answer, 422)
 
 
 def test_an_unfinished_batch_still_has_a_line_for_each_row_and_can_be_cancelled_and_retried(ada, provider):
-    provider.conditions = Conditions(latency=2)
+    provider.hold_after(0)
     location = started(ada, json_lines({"document": text_of(SOUND), "query": f"slow {n}"} for n in range(3)))
     results = [row["judgefix"] for row in rows_in(ada.get(f"{location}/results").content)]
     assert [result["status"] != "done" for result in results] == [True] * 3
 
     ada.post(f"{location}/cancel").raise_for_status()
     assert finished(ada, location)["outcomes"] == {"cancelled": 3}
-    provider.conditions = Conditions()
+    provider.open.set()
     ada.post(f"{location}/retry").raise_for_status()
     assert finished(ada, location)["outcomes"] == {"released": 3}
 
