@@ -2,9 +2,8 @@
 
 import pytest
 
-from benchmarks.simulator.model import Noise
-from benchmarks.simulator.provider import Conditions, simulating
-from tests.service.servers import KEYS, WITH_KEYS, serving, using
+from tests.provider import providing
+from tests.service.servers import KEYS, WITH_KEYS, serving
 
 
 @pytest.fixture(scope="session")
@@ -18,21 +17,21 @@ def plain_server(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def shared_provider():
-    with simulating(Noise(), Conditions()) as simulator:
-        yield simulator
+    with providing() as provider:
+        yield provider
 
 
 @pytest.fixture
 def provider(shared_provider):
     """The model of `keyed_server`. A test may change how it behaves."""
     yield shared_provider
-    shared_provider.noise, shared_provider.conditions = Noise(), Conditions()
+    shared_provider.reset()
 
 
 @pytest.fixture(scope="session")
 def keyed_server(shared_provider):
     """A simulated model, and two keys."""
-    with serving(env=using(shared_provider) | WITH_KEYS) as server:
+    with serving(env=shared_provider.settings | WITH_KEYS) as server:
         yield server
 
 

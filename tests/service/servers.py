@@ -59,10 +59,6 @@ def program(*names):
     return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not on the PATH")
 
 
-def using(simulator):
-    return {"JUDGEFIX_MODEL": "simulated", "OPENAI_BASE_URL": simulator.url, "OPENAI_API_KEY": "sk-only-for-tests"}
-
-
 def text_of(path):
     return path.read_text(encoding="utf-8")
 

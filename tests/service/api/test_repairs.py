@@ -86,14 +86,14 @@ def test_a_provider_that_refuses_the_key_is_an_outcome_and_no_error(ada, provide
 
 
 def test_cancel_retry_and_delete(ada, provider):
-    provider.conditions = Conditions(latency=1)
+    provider.hold_after(0)
     location = submitted(ada, text_of(SOUND), query="cancel me")
-    eventually(lambda: provider.counts.in_flight)
+    eventually(lambda: provider.held)
     assert "not done" in problem(ada.get(f"{location}/hostplan"), 409)
     ada.post(f"{location}/cancel").raise_for_status()
     assert finished(ada, location)["outcome"] == "cancelled"
 
-    provider.conditions = Conditions()
+    provider.open.set()
     assert ada.post(f"{location}/retry").status_code == 202
     assert finished(ada, location)["outcome"] == "released"
     assert "released" in problem(ada.post(f"{location}/retry"), 409)
@@ -103,7 +103,7 @@ def test_cancel_retry_and_delete(ada, provider):
 
 
 def test_a_wait_that_runs_out_gives_the_status(ada, provider):
-    provider.conditions = Conditions(latency=5)
+    provider.hold_after(0)
     location = submitted(ada, text_of(SOUND), query="take your time")
     started = time.monotonic()
     state = ada.get(location, params={"wait": 0.3}).json()

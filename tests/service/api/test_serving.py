@@ -7,9 +7,8 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from benchmarks.servers import Postgres, Redis, eventually
-from benchmarks.simulator.provider import Conditions
 from tests.service.cli.running import SOUND, judgefix, started
-from tests.service.servers import finished, problem, repaired, serving, submitted, text_of, using
+from tests.service.servers import finished, problem, repaired, serving, submitted, text_of
 
 
 def waiting_for(client, location):
@@ -41,22 +40,23 @@ def test_hundreds_of_waits_leave_the_server_free_and_end_when_a_worker_is_done(r
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
 def test_a_stop_answers_those_who_wait_and_a_restart_pays_for_nothing_twice(provider, home, stop):
-    env = using(provider) | {"JUDGEFIX_HOME": str(home)}
-    provider.conditions = Conditions(latency=1.5)
-    before = provider.counts.calls, provider.counts.repeats
+    env = provider.settings | {"JUDGEFIX_HOME": str(home), "JUDGEFIX_GRACE_SECONDS": "60"}
+    provider.hold_after(0)
+    repeats = provider.counts.repeats
     with serving(env=env) as server, server.client() as client:
         location = submitted(client, text_of(SOUND), query=f"stopped by {stop.name}")
         wait = waiting_for(client, location)
-        eventually(lambda: provider.counts.calls > before[0])
+        eventually(lambda: provider.held)
         server.process.send_signal(stop)
         assert json.load(wait.getresponse())["status"] != "done"
+        eventually(lambda: any(line["event"] == "waiting for the calls in flight" for line in server.log))
+        provider.open.set()
         assert server.process.wait(30) == 0
         assert server.log[-1]["event"] == "stopped"
 
-    provider.conditions = Conditions()
     with serving(env=env) as server, server.client() as client:
         assert finished(client, location)["outcome"] == "released"
-    assert provider.counts.repeats == before[1]
+    assert provider.counts.repeats == repeats
 
 
 def test_a_port_in_use_is_named(plain):

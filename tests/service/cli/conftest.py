@@ -1,12 +1,10 @@
 import pytest
 
-from benchmarks.simulator.provider import simulating
+from tests.provider import providing
 
 
 @pytest.fixture
 def simulator(monkeypatch):
     """The simulated model, which the commands that a test runs then use."""
-    with simulating() as simulator:
-        monkeypatch.setenv("JUDGEFIX_MODEL", "simulated")
-        monkeypatch.setenv("OPENAI_BASE_URL", simulator.url)
+    with providing(monkeypatch) as simulator:
         yield simulator

@@ -7,7 +7,9 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-COMMAND = [sys.executable, "-c", "from service.cli import main; main()"]
+# A shell starts its background jobs, and so perhaps these tests, with Ctrl-C ignored.
+_HEAR_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+COMMAND = [sys.executable, "-c", f"{_HEAR_CTRL_C}; from service.cli import main; main()"]
 DATASETS = Path(__file__).parents[3] / "datasets"
 SOUND = DATASETS / "examples/expenses.md"
 PLAN = DATASETS / "examples/loans.json"

@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import signal
+import threading
 from contextlib import suppress
 
 import pytest
@@ -59,20 +60,20 @@ def test_in_place_refuses_a_dataset_with_a_line_that_it_could_not_write_back(tmp
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_run_leaves_no_output_and_goes_on_when_run_again(tmp_path, simulator, stop):
-    simulator.conditions = Conditions(latency=0.1)
+    simulator.hold_after(30)
     args = "repair", dataset(tmp_path, 8), "--out", tmp_path / "out"
     with started(*args, env={"JUDGEFIX_CONCURRENCY": "2"}) as process:
-        eventually(lambda: simulator.counts.calls > 30)
+        eventually(lambda: simulator.held)
         process.send_signal(stop)
         _, err = process.communicate()
     if stop == signal.SIGINT:
         assert process.returncode == 130
         assert err.decode().endswith("Run the same command again to go on.\n")
     assert not list((tmp_path / "out").iterdir())
-    most_in_flight = simulator.counts.most_in_flight
+    simulator.open.set()
     assert judgefix(*args).returncode == 0
     assert outcomes(tmp_path / "out/rows.jsonl") == ["released"] * 8
-    assert simulator.counts.repeats <= most_in_flight
+    assert simulator.counts.repeats <= 2 * 4  # What two documents can have in flight.
 
 
 @pytest.mark.parametrize("failure", ["quota", "401"])
@@ -133,7 +134,11 @@ def test_only_never_runs_everything_by_mistake(tmp_path, simulator, only, messag
 
 
 def test_a_terminal_gets_a_bar_while_results_go_to_their_pipe(tmp_path, simulator):
-    simulator.conditions = Conditions(latency=0.2)
+    def hold_the_last_row(chat):
+        if "team 5" in chat.text:
+            time_left_is_shown.wait(60)
+
+    time_left_is_shown, simulator.override = threading.Event(), hold_the_last_row
     args = dataset(tmp_path, 6), "--policy", saved(tmp_path / "p.toml", PRICES), "--format", "json"
     screen, terminal = pty.openpty()
     env = {"TERM": "xterm", "COLUMNS": "120", "JUDGEFIX_CONCURRENCY": "2"}
@@ -146,13 +151,15 @@ def test_a_terminal_gets_a_bar_while_results_go_to_their_pipe(tmp_path, simulato
         with suppress(OSError):  # how Linux reports that the other end is closed
             while chunk := os.read(screen, 4096):
                 shown += chunk
+                if b" left" in shown:
+                    time_left_is_shown.set()
     os.close(screen)
     assert all(words in shown for words in [b"/6", b" released", b"cost ", b" left"])
     assert len(rows_in((tmp_path / "results").read_bytes())) == 6
 
 
 def test_a_server_does_the_work_and_can_be_paused_too(tmp_path, simulator):
-    settings = {"JUDGEFIX_API_KEYS": "secret", "JUDGEFIX_MODEL": "simulated", "OPENAI_BASE_URL": simulator.url}
+    settings = simulator.settings | {"JUDGEFIX_API_KEYS": "secret"}
     env = {"JUDGEFIX_MODEL": "", "JUDGEFIX_API_KEY": "secret"}
     with serving("--named-policy", f"priced={saved(tmp_path / 'p.toml', PRICES)}", env=settings) as server:
         args = "repair", dataset(tmp_path, 4, "{broken"), "--server", server.url, "--policy-name", "priced"

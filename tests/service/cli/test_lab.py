@@ -4,12 +4,11 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from html.parser import HTMLParser
 
 import pytest
 
-from benchmarks.simulator.provider import Conditions
+from benchmarks.servers import eventually
 from tests.service.cli.running import NEEDS_A_MODEL, SLIPS, SOUND, judgefix, rows_in, saved, started
 from tests.service.servers import serving
 
@@ -23,6 +22,10 @@ def dataset(tmp_path):
         {"id": MARKUP, "document": NEEDS_A_MODEL.read_text(encoding="utf-8"), "query": "Build it."},
     ]
     return saved(tmp_path / "set.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+
+
+def answers_in(folder):
+    return sum(path.read_bytes().count(b'"entry": "answer"') for path in folder.iterdir())
 
 
 def tags_and_text(page):
@@ -83,18 +86,16 @@ def test_the_three_reports_are_self_contained_and_users_text_stays_text(tmp_path
 
 
 def test_an_interrupted_evaluation_goes_on_and_is_frozen(tmp_path, dataset, simulator):
-    simulator.conditions = Conditions(latency=0.3)
+    simulator.hold_after(4)
     with started("eval", dataset, "--out", tmp_path / "run") as process:
-        while simulator.counts.calls < 4 and process.poll() is None:
-            time.sleep(0.05)
+        eventually(lambda: len(simulator.held) > 1 and answers_in(tmp_path / "run/ledgers") == 4)
         process.send_signal(signal.SIGTERM)
         assert b"Interrupted" in process.communicate()[1]
-    assert simulator.counts.most_in_flight > 1
     assert "has not finished" in judgefix("compare", tmp_path / "run", tmp_path / "run").err
-    simulator.conditions = Conditions()
+    simulator.open.set()
     [summary] = judgefix("eval", dataset, "--out", tmp_path / "run", "--format", "json").rows
     assert summary["rates"]["confirmed"]["count"] == 2
-    assert simulator.counts.repeats <= simulator.counts.most_in_flight
+    assert simulator.counts.repeats <= len(simulator.held)
     assert rows_in((tmp_path / "run/results.jsonl").read_bytes())[0]["team"] == "a"
     refused = judgefix("eval", dataset, "--out", tmp_path / "run", env={"JUDGEFIX_MODEL": "another"})
     assert (refused.returncode, "is frozen" in refused.err, "model of judge" in refused.err) == (2, True, True)

@@ -130,11 +130,12 @@ def test_a_refused_key_fails_and_writes_nothing(tmp_path, simulator):
 
 
 def test_an_edit_made_during_a_repair_in_place_is_not_lost(tmp_path, simulator):
-    simulator.conditions = Conditions(latency=0.3)
+    simulator.hold_after(0)
     path = saved(tmp_path / "a.md", SLIPS.read_bytes())
     with started("repair", path, "--in-place", "--format", "json") as process:
-        eventually(lambda: simulator.counts.calls)
+        eventually(lambda: simulator.held)
         path.write_text("# Started over\n")
+        simulator.open.set()
         out, err = process.communicate()
     assert (process.returncode, json.loads(out)["outcome"]) == (2, "released")
     assert b"was edited" in err

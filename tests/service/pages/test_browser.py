@@ -37,7 +37,7 @@ def downloaded(page, link):
 
 
 def test_paste_a_document_watch_it_being_repaired_and_read_why(page, keyed_server, provider):
-    provider.conditions = Conditions(latency=0.4)
+    provider.hold_after(0)
     requested = []
     page.on("request", lambda request: requested.append(request.url))
     sign_in(page, keyed_server.url)
@@ -47,6 +47,7 @@ def test_paste_a_document_watch_it_being_repaired_and_read_why(page, keyed_serve
 
     expect(page.locator("[data-live]")).to_contain_text("Repairing")
     expect(page.locator("main")).to_contain_text("Mechanical fixes mended field Projects / Remaining budget")
+    provider.open.set()
     expect(page.locator(".banner")).to_contain_text("released")
 
     changed = page.locator("tr", has=page.locator("#line-40"))
@@ -137,7 +138,7 @@ def test_a_paused_batch_says_why_and_can_be_resumed(page, keyed_server, provider
 
 
 def test_cancel_retry_and_delete_work_with_no_scripts(browser, keyed_server, provider):
-    provider.conditions = Conditions(latency=3)
+    provider.hold_after(0)
     with browser.new_context(java_script_enabled=False) as context:
         page = context.new_page()
         sign_in(page, keyed_server.url)
@@ -145,7 +146,7 @@ def test_cancel_retry_and_delete_work_with_no_scripts(browser, keyed_server, pro
         page.get_by_role("button", name="Repair").click()
         page.get_by_role("button", name="Cancel").click()
         expect(page.locator(".banner")).to_contain_text("cancelled")
-        provider.conditions = Conditions()
+        provider.open.set()
         page.get_by_role("button", name="Retry").click()
         expect(page.locator(".banner")).to_contain_text("released")
         page.get_by_role("button", name="Delete").click()

@@ -1,7 +1,6 @@
 import pytest
 
-from benchmarks.simulator.server import serving
-from tests.workers.jobs.work import Provider
+from tests.provider import providing
 
 
 @pytest.fixture
@@ -11,10 +10,6 @@ def store(database_url, monkeypatch):
 
 @pytest.fixture
 def provider(monkeypatch):
-    provider = Provider()
-    with serving(provider) as url:
-        provider.settings = {"JUDGEFIX_MODEL": "simulated", "OPENAI_BASE_URL": url, "JUDGEFIX_MODEL_PATIENCE": "0"}
-        for name, value in provider.settings.items():
-            monkeypatch.setenv(name, value)
+    monkeypatch.setenv("JUDGEFIX_MODEL_PATIENCE", "0")
+    with providing(monkeypatch) as provider:
         yield provider
-        provider.open.set()

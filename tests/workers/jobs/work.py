@@ -1,11 +1,7 @@
-"""Documents, a provider that a test can hold up, and ways to wait."""
-
-import threading
+"""Documents, and ways to wait for their jobs."""
 
 from benchmarks.deployment import DATASETS
 from benchmarks.servers import eventually
-from benchmarks.simulator.model import Noise
-from benchmarks.simulator.provider import Conditions, Simulator
 from domains.rows import Row
 from workers.jobs.records import BatchStatus, Status
 from workers.repair.policy import Policy
@@ -13,28 +9,6 @@ from workers.repair.policy import Policy
 DOCUMENT = (DATASETS / "examples" / "expenses.md").read_text(encoding="utf-8")
 POLICIES = {"default": Policy()}
 ADA, BO = "ada", "bo"
-
-
-class Provider(Simulator):
-    """Answers `free` calls, and holds the rest until it is opened."""
-
-    def __init__(self):
-        super().__init__(Noise(), Conditions())
-        self.open = threading.Event()
-        self.open.set()
-        self.free = threading.Semaphore(0)
-        self.held = []
-        self.override = lambda chat: None
-
-    def hold_after(self, calls):
-        self.open.clear()
-        self.free = threading.Semaphore(calls)
-
-    def __call__(self, chat):
-        if not (self.open.is_set() or self.free.acquire(blocking=False)):
-            self.held.append(chat)
-            self.open.wait()
-        return self.override(chat) or super().__call__(chat)
 
 
 def rows(count, tag="row"):
