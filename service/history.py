@@ -6,6 +6,7 @@ from typing import assert_never
 
 from domains.findings import Domain
 from domains.house import DEFAULT_HOUSE, House
+from lab.reports.parts import spoken
 from workers.repair import events
 from workers.repair.events import Event, Fate, Noted, Stage
 from workers.repair.policy import Policy
@@ -84,10 +85,6 @@ def house_of(recorded: Iterable[Event]) -> House:
     """The words and waivers that a repair ran with, whatever the server's policies have become since."""
     started = next((event for event in recorded if isinstance(event, events.Started)), None)
     return Policy.model_validate(started.policy).house if started else DEFAULT_HOUSE
-
-
-def spoken(word: str) -> str:
-    return word.replace("_", " ")
 
 
 def _told(event: Event) -> str:  # noqa: C901 - one line for each kind of event

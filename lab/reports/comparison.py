@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from lab.comparison import Comparison, Verdict
 from lab.estimates import ALPHA
-from lab.reports.figures import bar, mean_cells, spoken
-from lab.reports.parts import Bars, Histogram, Report, Section, Tone, number
+from lab.reports.figures import bar, mean_cells
+from lab.reports.parts import Bars, Histogram, Report, Section, Tone, number, spoken
 from lab.runs import Run
 from lab.summary import summarise
 

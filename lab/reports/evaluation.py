@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from lab.reports.figures import bar, mean_cells, rate_cells, spoken
-from lab.reports.parts import Bars, Histogram, Report, Section, Tone, number, share
+from lab.reports.figures import bar, mean_cells, rate_cells
+from lab.reports.parts import Bars, Histogram, Report, Section, Tone, number, share, spoken
 from lab.runs import Run, Standing
 from lab.summary import Summary
 

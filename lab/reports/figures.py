@@ -6,10 +6,6 @@ from lab.reports.parts import Bar
 _DIGITS = {"calls": 1, "tokens": 0, "cost": 4}
 
 
-def spoken(name: str) -> str:
-    return name.replace("_", " ")
-
-
 def rate_cells(rate: Rate) -> tuple[str, str, str]:
     low, high = rate.interval
     return f"{rate.count:,}", f"{rate.share:.1%}", f"{low:.1%} to {high:.1%}"

@@ -65,3 +65,7 @@ def number(value: float) -> str:
 
 def share(part: float, whole: float) -> str:
     return f"{part / whole:.1%}" if whole else ""
+
+
+def spoken(name: str) -> str:
+    return name.replace("_", " ")

@@ -9,9 +9,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 
+from lab.reports.parts import spoken
 from service.api.access import SESSION_COOKIE
 from service.api.problems import problem_of
-from service.history import FATES, STAGES, spoken
+from service.history import FATES, STAGES
 from service.pages.charts import drawn, figure
 
 STATIC = StaticFiles(packages=[("service.pages", "static")])
