@@ -1,0 +1,64 @@
+"""Writes an outline as a HostPlan."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+
+from domains import platform
+from domains.converting.contents import Prose, prose_of, type_of, value_of
+from domains.findings import Sort
+from domains.graph import Graph
+from domains.items import Item, Outline, subject_of, walk
+from domains.reading.hostplan import CHILDREN
+
+
+def write_hostplan(outline: Outline, graph: Graph) -> str:
+    return json.dumps(_plan(outline, graph), ensure_ascii=False, indent=2) + "\n"
+
+
+def _plan(outline: Outline, graph: Graph) -> dict[str, object]:
+    prose = prose_of(outline)
+    owners = [item for sort in CHILDREN for item in outline.items if item.sort is sort]
+    numbers = {subject_of(item): number for number, item in reversed(list(enumerate(owners, 1)))}
+    tasks = []
+    for number, item in enumerate(owners, 1):
+        used = {each.owner for subject, _ in walk([item]) for each in graph.uses(subject)}
+        # Only earlier tasks, since tables may refer to each other and `depends_on` has no cycle.
+        earlier = sorted(numbers[owner] for owner in used if numbers.get(owner, number) < number)
+        said = prose[subject_of(item)] if numbers[subject_of(item)] == number else Prose([], [])
+        head = {"id": f"t{number}", "type": item.sort.value, "name": item.name.text}
+        tasks.append(head | {"depends_on": [f"t{n}" for n in earlier]} | _contents(item, said))
+    return {
+        "goal": outline.title,
+        **_texts(overview=prose[None].stated),
+        "requirements": [requirement.text for requirement in outline.requirements],
+        "tasks": tasks,
+        **_texts(notes=prose[None].unread),
+    }
+
+
+def _contents(owner: Item, said: Prose) -> dict[str, object]:
+    if owner.sort is Sort.ROLE and owner.children:
+        prose = _texts(description=["\n".join(said.stated)] if said.stated else [], notes=said.unread)
+    else:
+        prose = _texts(description=said.unread)
+    lists = {key: _objects(owner.children, sort) for key, sort in CHILDREN[owner.sort].items()}
+    return prose | {key: objects for key, objects in lists.items() if objects}
+
+
+def _texts(**texts: Sequence[str]) -> dict[str, object]:
+    return {key: "\n\n".join(each) for key, each in texts.items() if each}
+
+
+def _objects(items: Iterable[Item], sort: Sort) -> list[dict[str, object]]:
+    return [_object(item) for item in items if item.sort is sort]
+
+
+def _object(item: Item) -> dict[str, object]:
+    result: dict[str, object] = {"name": item.name.text, "type": type_of(item)}
+    for entry in item.entries:
+        key = re.sub("[ -]", "_", entry.key) if entry.key else entry.written.text
+        while key in result:  # Given twice. The format's keys are read alike with an underscore more.
+            key += "_"
+        result[key] = [value.text for value in entry.values] if entry.key in platform.LIST_KEYS else value_of(entry)
+    return result | ({"steps": _objects(item.children, Sort.STEP)} if item.children else {})
