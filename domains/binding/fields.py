@@ -8,7 +8,7 @@ from domains.binding.names import Names
 from domains.binding.scope import Scope, opaque, record_of
 from domains.binding.values import QUOTES, as_date, bind_condition, bind_term
 from domains.design import Field, Lookup, Part, Place
-from domains.expressions.syntax import Parsed, parse
+from domains.expressions.syntax import Parsed, Syntax, parse
 from domains.expressions.types import DATE, NUMBER, TEXT, UNKNOWN, USER, Kind, Type
 from domains.findings import Sort, Subject
 from domains.items import Item
@@ -141,9 +141,10 @@ def _aggregated(each: Type, aggregate: str) -> Type:
 
 def _source(names: Names, field: Field, text: Text) -> tuple[str | None, Field | None]:
     parsed = parse(text.text, formula=False)
-    root = parsed.roots[0] if isinstance(parsed, Parsed) and len(parsed.roots) == 1 else None
-    if root is None or root.form != "member" or root.children[0].form != "name":
-        names.refuse(field, "syntax", text, "A lookup's source is one field of a table, written [Table].[Field].")
-        return None, None
-    table = names.table(field, text.part(*root.children[0].at))
-    return table, names.field_named(field, table, text.part(*root.at)) if table else None
+    match parsed:
+        case Parsed(roots=(Syntax(form="member", children=(Syntax(form="name") as holder,)) as member,)):
+            names.respell_habits(field, text, parsed)
+            table = names.table(field, text.part(*holder.at))
+            return table, names.field_named(field, table, text.part(*member.at)) if table else None
+    names.refuse(field, "syntax", text, "A lookup's source is one field of a table, written [Table].[Field].")
+    return None, None

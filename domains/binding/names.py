@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from domains.design import Expression, Field, Malformed, Part, Undefined
+from domains.expressions.syntax import Parsed
 from domains.phrasing import either
 from domains.source import Text
 from domains.vocabulary import WORDS, Vocabulary, fold
@@ -44,7 +45,7 @@ class Names:
         """The `[F]` of a key that takes plain fields."""
         if table is None or value is None:
             return None
-        name = value.inside("[]", "【】", "［］")
+        name = value.inside("[]", "【】", "［］", "{}", '""')
         if name.text not in self.fields[table] and any(mark in name.text for mark in "[{"):
             advice = f"Only a field of {table} can stand here, as [F]. Give {table} a formula or lookup for this value."
             self.refuse(part, "unsupported-value", value, advice)
@@ -68,6 +69,10 @@ class Names:
 
     def refuse(self, part: Part, rule: str, source: Text, advice: str) -> None:
         self.notes.append(Malformed(part, rule, source, advice))
+
+    def respell_habits(self, part: Part, text: Text, parsed: Parsed) -> None:
+        for habit in parsed.habits:
+            self.respell(part, text.part(*habit.span), habit.standard)
 
     def respell(self, part: Part, source: Text, standard: str | None) -> None:
         """None where the standard spelling would be a guess, as it is only for text that holds a quote."""

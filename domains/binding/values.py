@@ -19,7 +19,9 @@ QUOTES = ('""', "“”")
 _OPERATORS = frozenset(Operator)
 _JUNCTIONS: dict[str, Literal["and", "or"]] = {"&&": "and", "||": "or"}
 _PARTS = "|".join(spelling for word, others in WORDS["step-parts"].items() for spelling in (rf"{word}\b", *others))
-_REFERENCE = re.compile(rf'\{{[^{{}}":\n]++\}}(?:\.(?:\[[^\[\]]++\]|(?a:{_PARTS})))*+')
+_FIELD = r"\.(?:\[[^\[\]]++\]|【[^【】]++】)"
+# Full-width braces are ordinary punctuation, unless a field follows them.
+_REFERENCE = re.compile(rf'(?:\{{[^{{}}":\n]++\}}|｛[^｛｝]++｝(?={_FIELD}))(?:{_FIELD}|\.(?a:{_PARTS}))*+')
 _DAY = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?")
 
 
@@ -83,8 +85,7 @@ def _parse(scope: Scope, text: Text, single: bool) -> tuple[Syntax, ...]:
     if single and len(parsed.roots) > 1:
         scope.refuse("syntax", text, "A comma cannot stand outside a function's arguments.")
         return ()
-    for habit in parsed.habits:
-        scope.names.respell(scope.part, text.part(*habit.span), habit.standard)
+    scope.names.respell_habits(scope.part, text, parsed)
     return parsed.roots
 
 

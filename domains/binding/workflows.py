@@ -75,7 +75,7 @@ def _reference(scope: Scope, value: Text | None) -> Term | None:
 
 def _recipient(scope: Scope, value: Text) -> Term | None:
     bare, scope = value.inside(*QUOTES), replace(scope, place=Place.RECIPIENT)
-    return bind_term(scope, bare) if bare.text.startswith(("{", "[")) else bind_text(scope, value)
+    return bind_term(scope, bare) if bare.text.startswith(("{", "[", "｛")) else bind_text(scope, value)
 
 
 def _time(names: Names, part: Part, value: Text | None) -> Schedule | Offset | None:

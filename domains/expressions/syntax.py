@@ -86,12 +86,14 @@ def _advice(rest: str, depth: int) -> str:
 def _standard(token: Token, text: str, formula: bool) -> str | None:
     written: str = token.value
     match token.type:
-        case "WORD" | "STEP" | "PRESENCE":
+        case "WORD" | "PRESENCE":
             return written
-        case "STRING" if written[0] != '"':
-            return None if '"' in written[1:-1] else f'"{written[1:-1]}"'
+        case "STEP":
+            return f"{{{written[1:-1]}}}"
+        case "_DOT":
+            return "."
         case "STRING":
-            return written
+            return _string(written)
         case "NAME":
             return f"[{written[1:-1]}]"
         case "NUMBER":
@@ -113,6 +115,12 @@ def _junction(token: Token, text: str, formula: bool) -> str:
     start, end = _span(token)
     word = english if text.isascii() else chinese
     return f"{'' if text[start - 1].isspace() else ' '}{word}{'' if text[end : end + 1].isspace() else ' '}"
+
+
+def _string(written: str) -> str | None:
+    if written[0] == '"':
+        return written
+    return None if '"' in written[1:-1] else f'"{written[1:-1]}"'
 
 
 def _number(written: str) -> str:

@@ -285,6 +285,15 @@ HABITS = [
     ("filter", '[Amount] > "500" or [Paid] = "false"', "[Amount] > 500 or [Paid] = false"),
     ("filter", "[Due] > 2027-03-01 and [Made] < TODAY", '[Due] > "2027-03-01" and [Made] < TODAY()'),
     ("filter", '[Due] > "2027/3/1"', '[Due] > "2027-03-01"'),
+    ("lookup", "[Project] = this。[Code]", "[Project] = this.[Code]"),
+    (
+        "field",
+        "lookup; from: 【Claims】．【Due】; where: [Memo] = this.[Memo]",
+        "lookup; from: [Claims].[Due]; where: [Memo] = this.[Memo]",
+    ),
+    ("to", "｛Each claim｝.[Approver]", "{Each claim}.[Approver]"),
+    ("body", "｛Note｝ ｛Each claim｝.【Memo】。[Urgent]", "｛Note｝ {Each claim}.[Memo]。[Urgent]"),
+    ("view", 'grid; group: {Status} | "Category"', "grid; group: [Status] | [Category]"),
     ("view", "kanban; group by: Status", "kanban; group: [Status]"),
     (
         "chart",
