@@ -106,4 +106,4 @@ def _rows(origin: Input, selection: Selection, earlier: Input | None) -> Iterato
 
 
 def _asked(row: Row | BadRow) -> tuple[str, ...]:
-    return (row.document, row.query) if isinstance(row, Row) else (row.id, row.error)
+    return (row.document, row.query) if isinstance(row, Row) else (row.columns,)

@@ -115,14 +115,14 @@ def test_a_sample_runs_so_many_and_estimates_all(tmp_path, simulator):
 
 @pytest.mark.parametrize("source", ["rows.jsonl", "first/rows.jsonl"])
 def test_only_reruns_some_rows_and_keeps_the_others(tmp_path, simulator, source):
-    dataset(tmp_path, 2, json.dumps({"id": "hard", "document": NEEDS_A_MODEL.read_text()}))
+    dataset(tmp_path, 2, json.dumps({"id": "hard", "document": NEEDS_A_MODEL.read_text()}), "{broken")
     judgefix("repair", "rows.jsonl", "--out", "first", cwd=tmp_path, env={"JUDGEFIX_MODEL": ""})
     before = (tmp_path / "first/rows.jsonl").read_bytes()
     out = "first" if source == "rows.jsonl" else "second"
     ran = judgefix("repair", source, "--only", "needs_a_model", "--out", out, "--format", "json", cwd=tmp_path)
     after = tmp_path / out / "rows.jsonl"
     assert [row["source"] for row in ran.rows] == ["hard"]
-    assert outcomes(after) == ["rules_passed", "rules_passed", "released"]
+    assert outcomes(after) == ["rules_passed", "rules_passed", "released", None]
     assert after.read_bytes().split(b"\n")[:2] == before.split(b"\n")[:2]
 
 
