@@ -103,7 +103,8 @@ def _held_back(store: "_Patient", lease: Lease, result: Result) -> bool:
     if batch.attended and not lease.backlog:
         return False
     # A provider that has never answered is more likely a wrong address than an outage, and someone is there to see.
-    if failure.stops_every_call or (failure.is_passing and batch.attended and not batch.calls):
+    never_answered = batch.attended and not store.read(leases.was_ever_answered, lease)
+    if failure.stops_every_call or (failure.is_passing and never_answered):
         if store.write(leases.pause, lease, result.message):
             log.error("batch paused", job=lease.job_id, batch=lease.batch_id, reason=result.message)
         return True

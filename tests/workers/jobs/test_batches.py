@@ -181,3 +181,10 @@ def test_a_command_fails_one_document_and_pauses_several_when_the_provider_never
     with open_jobs(POLICIES, attended=True) as jobs:
         assert settled(jobs, jobs.submit_batch(ADA, rows(1))).outcomes == {"failed": 1}
         assert settled(jobs, jobs.submit_batch(ADA, rows(3)), BatchStatus.PAUSED).done == 0
+
+
+def test_a_row_that_the_provider_always_fails_does_not_pause_a_command_that_has_only_that_left(provider):
+    provider.override = lambda chat: error(500, "No.") if "row-2." in chat.text else None
+    with open_jobs(POLICIES, attended=True) as jobs:
+        settled(jobs, jobs.submit_batch(ADA, rows(2)))
+        assert settled(jobs, jobs.submit_batch(ADA, rows(3))).outcomes == {"released": 2, "failed": 1}

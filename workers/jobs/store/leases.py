@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, exists, insert, s
 from workers.jobs.records import Json, Status
 from workers.jobs.store.database import Now
 from workers.jobs.store.intake import StoredPolicy
-from workers.jobs.store.schema import batches, inputs, jobs, policies, results, tickets
+from workers.jobs.store.schema import batches, inputs, jobs, policies, requests, results, tickets
 from workers.jobs.store.tickets import BATCH_IS_PAUSED, BATCH_MAY_RUN, JOB_MAY_START, Ticket, in_line
 from workers.repair.result import Result
 
@@ -108,6 +108,12 @@ def finish(db: Connection, lease: Lease, result: Result, *, reusable: bool) -> N
 
 def paying_batch(db: Connection, lease: Lease) -> Row[*tuple[Any, ...]] | None:
     return db.execute(select(batches).where(batches.c.id == lease.batch_id)).first()
+
+
+def was_ever_answered(db: Connection, lease: Lease) -> bool:
+    """Whether any row of the job's batch has an answer, be it from an earlier run."""
+    answered = exists().where(requests.c.batch_id == lease.batch_id, requests.c.job_id == jobs.c.id, jobs.c.calls > 0)
+    return bool(db.scalar(select(answered)))
 
 
 def pause(db: Connection, lease: Lease, trouble: str) -> bool:
