@@ -102,7 +102,7 @@ def _require_released(documents: int, released: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--documents", type=int, default=320)
+    parser.add_argument("--documents", type=int, default=480)
     documents = parser.parse_args().documents
     with tempfile.TemporaryDirectory() as folder:
         one = ours(1, documents, Path(folder, "one"))

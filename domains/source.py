@@ -1,6 +1,7 @@
 """Where things stand in a document, and the edits that a mechanical fix makes there."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,8 +28,7 @@ class Pointer:
 Location = Lines | Pointer
 
 
-@dataclass(frozen=True, slots=True)
-class Text:
+class Text(NamedTuple):  # A tuple, since thousands are made for each document and it is the quickest to make.
     """A piece of the author's text.
 
     `offset` counts from the start of the JSON string at `pointer` or, with no pointer, of the document. It is None
@@ -43,8 +43,9 @@ class Text:
         return Text(self.text[start:end], None if self.offset is None else self.offset + start, self.pointer)
 
     def strip(self) -> "Text":
-        start = len(self.text) - len(self.text.lstrip())
-        return self.part(start, start + len(self.text.strip()))
+        bare = self.text.strip()
+        start = self.text.find(bare)
+        return self if bare == self.text else self.part(start, start + len(bare))
 
     def inside(self, *pairs: str) -> "Text":
         """Without the first of these pairs of marks, such as `[]`, that encloses the whole text."""

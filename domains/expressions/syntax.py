@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
@@ -17,8 +17,7 @@ Form = Literal["number", "string", "name", "step", "word", "member", "part", "ca
 Span = tuple[int, int]
 
 
-@dataclass(frozen=True, slots=True)
-class Syntax:
+class Syntax(NamedTuple):
     form: Form
     value: str  # The name, the literal's content, or the operator in its standard spelling.
     at: Span  # Of the value.

@@ -1,5 +1,6 @@
 """The background threads of a process: one moves tickets on, one sweeps, and in a worker one listens to the queue."""
 
+import gc
 import os
 import socket
 import threading
@@ -58,6 +59,7 @@ class Background:
 
     @contextmanager
     def running(self) -> Iterator[None]:
+        _spare_the_collector()
         self._take_over_from_the_dead()
         _start(self._repeat, self._dispatch, self._stopping, self._wait_for_work)
         # Until the very end, so that leases outlast a graceful stop.
@@ -125,6 +127,11 @@ class Background:
             log.warning("leases left to expire", reason=str(error))
         finally:
             self._stopped.set()
+
+
+def _spare_the_collector() -> None:
+    """Hundreds of designs live for minutes, and by default each is searched for garbage over and over."""
+    gc.set_threshold(50_000, 10, 10)
 
 
 def _connect(redis_url: str) -> "Queues":

@@ -177,6 +177,7 @@ class _Model:
     backlog: bool
 
     def ask(self, request: Request) -> Answer:
-        self.ledger.save()  # so that whoever watches the job sees how far it has come
+        if not self.backlog:  # Someone may be watching how far it has come.
+            self.ledger.save()
         self.ledger.require_go_ahead()
         return self.client.ask(request, backlog=self.backlog, before_send=self.ledger.require_go_ahead)

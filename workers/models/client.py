@@ -1,10 +1,8 @@
 """The model client. Importing it imports openai, which is slow: do so only where a model is called."""
 
-import socket
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 import httpx2
@@ -12,6 +10,7 @@ import openai
 from tenacity import RetryCallState, Retrying, retry_if_exception, wait_random_exponential
 
 from workers.models.calls import SAMPLE_HEADER, Answer, CallFailed, Failure, Request, estimate_tokens
+from workers.models.deadlines import hanging_up_at
 from workers.models.endpoints import OPENAI_KEY, Endpoint, Lineup
 from workers.models.limits import Counters, Gate, counters_at
 from workers.models.replies import failed, read_answer, read_error
@@ -164,23 +163,10 @@ def _body(endpoint: Endpoint, request: Request, with_schema: bool) -> dict[str, 
 
 def _read_by(deadline: float, response: openai.APIResponse[Any]) -> bytes:
     """The library's timeout starts anew with each read, so a server that keeps the line open never meets it."""
-    line = response.http_response.extensions["network_stream"].get_extra_info("socket")
-    alarm = threading.Timer(deadline - time.monotonic(), _hang_up, [line])
-    alarm.daemon = True
-    alarm.start()
     body = bytearray()
-    try:
+    with hanging_up_at(deadline, response.http_response.extensions["network_stream"].get_extra_info("socket")):
         for chunk in response.iter_bytes():
             body += chunk
             if len(body) > LARGEST_REPLY:
                 raise httpx2.ReadError("the reply has no end")
-    finally:
-        alarm.cancel()
-        if time.monotonic() >= deadline:  # Hanging up looks like a broken line, or like the end of the reply.
-            raise TimeoutError
     return bytes(body)
-
-
-def _hang_up(line: socket.socket) -> None:
-    with suppress(OSError):
-        line.shutdown(socket.SHUT_RDWR)

@@ -35,7 +35,6 @@ class Places:
     def __init__(self, checked: Checked, house_requirements: dict[str, str]) -> None:
         self._checked = checked
         self._outside = {QUERY: checked.query, **house_requirements}
-        self._text = _bare(shown(checked.text))
 
     def in_document(self, quote: str) -> bool:
         return _holds(self._text, quote)
@@ -58,6 +57,10 @@ class Places:
     def named(self, name: str, domain: Domain) -> list[Place]:
         """The objects of that name, those of the domain first."""
         return sorted(self._by_name.get(_bare(name), []), key=lambda place: place.subject.domain is not domain)
+
+    @cached_property
+    def _text(self) -> str:
+        return _bare(shown(self._checked.text))
 
     @cached_property
     def _whole(self) -> Place:
