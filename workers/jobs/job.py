@@ -157,15 +157,20 @@ class _Ledger:
     def save(self) -> None:
         with self._saving:
             if new := self._entries[self._saved :]:
+                began = time.monotonic()  # Not when it ended: the process may have been frozen in between.
                 if not self._store.write(ledgers.append, self._lease, self._saved, new):
                     self._halt.set()
                 self._saved += len(new)
-                self._held_at = time.monotonic()
+                self._held_at = began
 
     def require_go_ahead(self) -> None:
         # After a freeze, calls that were waiting their turn would leave before a renewal found the lease gone.
-        if time.monotonic() - self._held_at > TRUST_SECONDS and not self._store.read(leases.is_held, self._lease):
-            self._halt.set()
+        for _ in range(2):  # The freeze may have come during the first look.
+            if (now := time.monotonic()) - self._held_at > TRUST_SECONDS:
+                if self._store.read(leases.is_held, self._lease):
+                    self._held_at = now
+                else:
+                    self._halt.set()
         if self._halt.is_set():
             raise Halted
 
