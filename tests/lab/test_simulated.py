@@ -16,9 +16,10 @@ from lab.runs import Standing
 def test_a_noisy_batch_replays_and_only_a_real_difference_is_claimed(tmp_path):
     """One test, so that the 200 repairs are made once however the tests are shared out."""
     rows = faulty_rows(20, copies=10)
+    rough = replace(noise(1, seed=0), spoils=0.03, garbles=0.7)  # So that some repairs end unresolved.
     with simulating() as simulator:
-        usual = evaluated(simulator, rows, tmp_path / "usual", replace(noise(1, seed=0), spoils=0.03))
-        worse = evaluated(simulator, rows[:30], tmp_path / "worse", replace(noise(1, seed=1), misses=0.8))
+        usual = evaluated(simulator, rows, tmp_path / "usual", rough)
+        worse = evaluated(simulator, rows[:30], tmp_path / "worse", replace(rough, misses=0.8, seed=1))
     assert {Standing.CONFIRMED, Standing.FALSELY_RELEASED, Standing.NOT_RELEASED} <= {r.standing for r in usual.rows}
 
     assert replayed_alike(tmp_path / "usual") == 200
