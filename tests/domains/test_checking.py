@@ -9,10 +9,11 @@ from domains.findings import Severity, Sort, Subject
 from domains.graph import Graph
 from domains.house import House, Waiver
 from domains.mending import mend
-from tests.domains.rules.designs import EXPENSES, LOANS, edited, found, with_line
+from tests.domains.rules.designs import EXPENSES, LOANS, found, with_line
+from tests.edits import edited
 
 EXAMPLES = ["cashflow.md", "crm.md", "expenses.md", "loans.json", "projects.md", "purchasing.md", "recruiting.json"]
-NO_AMOUNT = edited(EXPENSES, "- Amount: currency\n", "")
+NO_AMOUNT = edited(EXPENSES, ("- Amount: currency\n", ""))
 AMOUNT = Subject(Sort.FIELD, ("Claims", "Amount"))
 
 
@@ -42,7 +43,7 @@ def test_a_mend_keeps_the_byte_order_mark_and_line_ends(document):
     ["**Projects**", "Table 1: Projects", "表1：Projects", "（一）Projects", "📁 Projects", "Projects (2027)"],
 )
 def test_a_decorated_heading_names_the_table_that_others_refer_to(heading):
-    assert check(edited(EXPENSES, "### Projects", f"### {heading}")).design == check(EXPENSES).design
+    assert check(edited(EXPENSES, ("### Projects", f"### {heading}"))).design == check(EXPENSES).design
 
 
 def test_an_ornament_that_others_use_too_is_part_of_the_name():
@@ -51,13 +52,13 @@ def test_an_ornament_that_others_use_too_is_part_of_the_name():
 
 
 def test_requirements_under_a_decorated_heading_are_still_the_authority():
-    assert len(check(edited(EXPENSES, "## Requirements", "## 📋 Requirements")).design.requirements) == 5
+    assert len(check(edited(EXPENSES, ("## Requirements", "## 📋 Requirements"))).design.requirements) == 5
 
 
 def test_bold_text_is_a_table_s_heading_only_if_others_name_that_table():
-    bold = edited(EXPENSES, "### Claims", "**Claims**")
+    bold = edited(EXPENSES, ("### Claims", "**Claims**"))
     assert (found(bold), mend(check(bold)).text) == (["fake-heading"], EXPENSES)
-    assert found(edited(EXPENSES, "- Amount: currency", "\n**Money**\n\n- Amount: currency")) == []
+    assert found(edited(EXPENSES, ("- Amount: currency", "\n**Money**\n\n- Amount: currency"))) == []
 
 
 @pytest.mark.parametrize(
@@ -68,11 +69,11 @@ def test_bold_text_is_a_table_s_heading_only_if_others_name_that_table():
     ],
 )
 def test_one_fault_in_a_plan_gives_one_finding(old, new, rules):
-    assert found(edited(LOANS, old, new)) == rules
+    assert found(edited(LOANS, (old, new))) == rules
 
 
 def test_backticks_around_a_plan_s_expression_are_mended():
-    assert mend(check(edited(LOANS, '"[Returned] = false"', '"`[Returned] = false`"'))).text == LOANS
+    assert mend(check(edited(LOANS, ('"[Returned] = false"', '"`[Returned] = false`"')))).text == LOANS
 
 
 def test_both_languages_give_one_design():
@@ -99,7 +100,7 @@ def test_needs_follows_uses_through_other_fields():
 
 
 def test_a_field_that_unread_text_may_define_is_only_a_warning():
-    checked = check(edited(EXPENSES, "- Amount: currency\n", "\nThere is also an Amount, in euros.\n\n"))
+    checked = check(edited(EXPENSES, ("- Amount: currency\n", "\nThere is also an Amount, in euros.\n\n")))
     assert {finding.severity for finding in checked.findings} == {Severity.WARNING}
     assert [passage.text for passage in checked.unread] == ["There is also an Amount, in euros."]
 
@@ -113,7 +114,7 @@ def test_a_name_with_two_readings_is_not_mended():
 
 
 def test_one_mend_uncovers_the_next():
-    body = edited(EXPENSES, "pie; table: Claims; group: [Category]", "pie; table: claims; group: [category]")
+    body = edited(EXPENSES, ("pie; table: Claims; group: [Category]", "pie; table: claims; group: [category]"))
     broken = f"```md\n{body}```\n"
     assert mend(check(broken)).text == EXPENSES
 
@@ -129,7 +130,7 @@ def test_one_mend_uncovers_the_next():
     ],
 )
 def test_slips_in_a_plan_are_mended(old, new):
-    assert mend(check(edited(LOANS, old, new))).text == LOANS
+    assert mend(check(edited(LOANS, (old, new)))).text == LOANS
 
 
 @pytest.mark.parametrize(
@@ -190,20 +191,20 @@ def test_nesting_up_to_the_limit_is_read():
     assert found(table(f"F: formula; expression: `{'ABS(' * 64}1{')' * 64}`")) == []
     assert found(json.dumps({"tasks": [], "extra": json.loads("[" * 63 + "]" * 63)})) == []
     loops = "".join(f"{'  ' * depth}- L{depth}: loop; over: {{Open claims}}\n" for depth in range(63))
-    deep = edited(EXPENSES, "\n## Permissions", f"{loops}{'  ' * 63}- W: wait; minutes: 0\n\n## Permissions")
+    deep = edited(EXPENSES, ("\n## Permissions", f"{loops}{'  ' * 63}- W: wait; minutes: 0\n\n## Permissions"))
     assert found(deep) == ["time-out-of-range"]
 
 
 def test_steps_and_writes_in_a_shape_of_their_own_are_mended():
     plan = example("recruiting.json")
     improvised = edited(
-        plan, '"branch", "steps"', '"branch", "branches"', '"[结论] = \\"通过\\""', '{"[结论]": "通过"}'
+        plan, ('"branch", "steps"', '"branch", "branches"'), ('"[结论] = \\"通过\\""', '{"[结论]": "通过"}')
     )
     assert mend(check(improvised)).text == plan
 
 
 def test_a_key_of_its_own_on_a_grant_is_an_error_since_it_may_be_a_restriction():
     assert (
-        found(edited(LOANS, '"records": ["add", "delete"]', '"records": [], "editable_fields": ["[Due]"]'))[-1]
+        found(edited(LOANS, ('"records": ["add", "delete"]', '"records": [], "editable_fields": ["[Due]"]')))[-1]
         == "unknown-key"
     )

@@ -16,13 +16,6 @@ def with_line(document, lines):
     return document[: old.start()] + "\n".join(old[1] + line for line in lines.split("\n")) + document[old.end() :]
 
 
-def edited(document, *pairs):
-    for old, new in zip(pairs[::2], pairs[1::2], strict=True):
-        assert old in document
-        document = document.replace(old, new, 1)
-    return document
-
-
 def found(document, query=""):
     """Each finding's rule, with `?` after a warning's."""
     return [finding.rule + "?" * (finding.severity == "warning") for finding in check(document, query).findings]

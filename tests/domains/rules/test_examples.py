@@ -6,15 +6,16 @@ from benchmarks.simulator.faults import catalogue, example
 from domains.checking import check
 from domains.mending import mend
 from domains.rules import RULES
-from tests.domains.rules.designs import EXPENSES, LOANS, edited, found, with_line
+from tests.domains.rules.designs import EXPENSES, LOANS, found, with_line
+from tests.edits import edited
 
 STAGE = "- Project stage: lookup; from: [Claims].[Status]; where: [Project] = this.[Project]"
-SAMPLE = edited(EXPENSES, "- Receipt: attachment\n", f"- Receipt: attachment\n{STAGE}\n")
+SAMPLE = edited(EXPENSES, ("- Receipt: attachment\n", f"- Receipt: attachment\n{STAGE}\n"))
 
 
 def shown(rule, text):
     document = LOANS if rule.right.startswith(('"', "{")) else SAMPLE
-    return edited(document, rule.right, text) if rule.right + "\n" in document else with_line(document, text)
+    return edited(document, (rule.right, text)) if rule.right + "\n" in document else with_line(document, text)
 
 
 @pytest.mark.parametrize("rule", RULES.values(), ids=RULES)

@@ -4,7 +4,8 @@ import pytest
 
 from domains.checking import check
 from domains.mending import mend
-from tests.domains.rules.designs import EXPENSES, edited, found, with_line
+from tests.domains.rules.designs import EXPENSES, found, with_line
+from tests.edits import edited
 
 MORE_FIELDS = """- Receipt: attachment
 - Memo: text
@@ -17,7 +18,7 @@ MORE_FIELDS = """- Receipt: attachment
 - Budgets: lookup; from: [Projects].[Budget]; where: [Code] = this.[Project]
 - Extra: text
 """
-BASE = edited(EXPENSES, "- Receipt: attachment\n", MORE_FIELDS)
+BASE = edited(EXPENSES, ("- Receipt: attachment\n", MORE_FIELDS))
 NO_CATEGORY = '[Category] != "Travel" and [Category] != "Meals" and [Category] != "Equipment"'
 
 FORMS = {

@@ -3,7 +3,8 @@
 import pytest
 
 from benchmarks.simulator.faults import example
-from tests.domains.rules.designs import EXPENSES, edited, found, with_line
+from tests.domains.rules.designs import EXPENSES, found, with_line
+from tests.edits import edited
 
 R3 = "Each project shows its remaining budget, calculated from approved claims."
 STORED = with_line(EXPENSES, "- Remaining budget: currency")
@@ -26,7 +27,7 @@ STORED = with_line(EXPENSES, "- Remaining budget: currency")
     ],
 )
 def test_a_stored_field_that_a_requirement_has_calculated(requirement, rules):
-    assert found(edited(STORED, R3, requirement)) == rules.split()
+    assert found(edited(STORED, (R3, requirement))) == rules.split()
 
 
 @pytest.mark.parametrize(
@@ -46,7 +47,7 @@ def test_in_the_examples(name, line):
 
 
 def test_the_query_counts_as_a_requirement():
-    silent = edited(STORED, R3, "Projects are listed.")
+    silent = edited(STORED, (R3, "Projects are listed."))
     assert found(silent) == []
     assert found(silent, query=R3) == ["uncalculated-value"]
 
@@ -67,4 +68,4 @@ def test_a_field_that_a_workflow_writes_is_not_uncalculated():
     ],
 )
 def test_a_role_that_cannot_edit_what_it_maintains(name, old, new, rules):
-    assert [rule for rule in found(edited(example(name), old, new)) if rule != "unfilled-table?"] == rules
+    assert [rule for rule in found(edited(example(name), (old, new))) if rule != "unfilled-table?"] == rules

@@ -7,6 +7,7 @@ from domains.checking import check
 from domains.findings import Domain, Finding, Severity, Sort, Subject
 from domains.source import Lines
 from domains.verifying import Ask, Condition, Passed, Rejected, carry, verify
+from tests.edits import edited
 
 CLAIMS = (Path(__file__).parents[3] / "datasets/examples/expenses.md").read_text(encoding="utf-8")
 LOANS = (Path(__file__).parents[3] / "datasets/examples/loans.json").read_text(encoding="utf-8")
@@ -19,13 +20,6 @@ BAD_ROWS = ("[Claimant] = me", '[Claimant] = "Ada"')
 BAD_JSON = ('"Camera"]}', '"Camera"}')
 CHART = next(line for line in CLAIMS.splitlines(keepends=True) if line.startswith("- Approved by category"))
 PROSE = ("## Permissions", "### Audit\n\nEach month, tell Finance the Amount of ten claims.\n\n## Permissions")
-
-
-def edited(text, *edits):
-    for old, new in edits:
-        assert text.count(old) == 1, old
-        text = text.replace(old, new)
-    return text
 
 
 def undone(edit):

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tests.edits import edited
 from workers.models.calls import Answer, Request, Usage, estimate_tokens
 from workers.models.ledger import MemoryLedger
 from workers.repair.diffs import diff_of
@@ -23,13 +24,6 @@ def example(name):
 
 
 EXPENSES = example("expenses.md")
-
-
-def edited(document, *edits):
-    for old, new in edits:
-        assert document.count(old) == 1, old
-        document = document.replace(old, new)
-    return document
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from contextlib import closing
 import pytest
 
 from benchmarks.simulator.server import completion, error, serving
-from tests.workers.repair.scripted import EXPENSES, WRONG_DAY, Scripted, edited, knowing, run, seeded
+from tests.edits import edited
+from tests.workers.repair.scripted import EXPENSES, WRONG_DAY, Scripted, knowing, run, seeded
 from workers.models.calls import CallFailed, Failure
 from workers.models.client import Client
 from workers.models.endpoints import lineup_of

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from tests.edits import edited
 from tests.workers.repair.scripted import (
     EXPENSES,
     WRONG_DAY,
@@ -13,7 +14,6 @@ from tests.workers.repair.scripted import (
     WRONG_SIGN,
     Fault,
     Scripted,
-    edited,
     example,
     in_turn,
     knowing,

@@ -6,6 +6,7 @@ from itertools import product
 
 import pytest
 
+from tests.edits import edited
 from tests.workers.repair.scripted import (
     EXPENSES,
     PASS,
@@ -14,7 +15,6 @@ from tests.workers.repair.scripted import (
     WRONG_METRIC,
     WRONG_SIGN,
     Scripted,
-    edited,
     example,
     failing,
     knowing,

@@ -9,6 +9,7 @@ from itertools import count, takewhile
 import pytest
 
 from domains.document import version
+from tests.edits import edited
 from tests.workers.repair.scripted import (
     EXAMPLES,
     EXPENSES,
@@ -17,7 +18,6 @@ from tests.workers.repair.scripted import (
     WRONG_METRIC,
     WRONG_SIGN,
     Scripted,
-    edited,
     example,
     failing,
     knowing,

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from domains.checking import check
-from tests.workers.repair.scripted import EXPENSES, WRONG_SIGN, edited, knowing, run, seeded
+from tests.edits import edited
+from tests.workers.repair.scripted import EXPENSES, WRONG_SIGN, knowing, run, seeded
 from workers.models.endpoints import lineup_of
 from workers.models.ledger import to_line
 from workers.repair.identity import hashes_of, setup_of

@@ -6,7 +6,8 @@ from dataclasses import replace
 import pytest
 
 from domains.document import version
-from tests.workers.repair.scripted import EXPENSES, PASS, Fault, Scripted, edited, knowing, run
+from tests.edits import edited
+from tests.workers.repair.scripted import EXPENSES, PASS, Fault, Scripted, knowing, run
 from workers.repair.events import Tried, Visited
 
 PLANS = """\
