@@ -73,7 +73,7 @@ def test_one_fault_in_a_plan_gives_one_finding(old, new, rules):
 
 
 def test_backticks_around_a_plan_s_expression_are_mended():
-    assert mend(check(edited(LOANS, ('"[Returned] = false"', '"`[Returned] = false`"')))).text == LOANS
+    assert mend(check(edited(LOANS, ('"[Returned] = false", "sort"', '"`[Returned] = false`", "sort"')))).text == LOANS
 
 
 def test_both_languages_give_one_design():
