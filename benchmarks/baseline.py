@@ -86,7 +86,8 @@ class _Run:
 
     def _vote(self, domains: Sequence[str]) -> list[_Finding]:
         blanks = dict.fromkeys(("unread", "leads", "waivers", "evidence"), ())
-        tasks = [self.policy.prompts.render("judge", domain=each, has_requirements=True, **blanks) for each in domains]
+        render = partial(self.policy.prompts.render, "judge", has_requirements=True, **blanks)
+        tasks = [render(domain=each, domains=[each]) for each in domains]
         read = partial(read_answer, shape=JudgeAnswer)
         questions = [self._question(Role.JUDGE, "judge", self.document, task, read) for task in tasks]
         return [

@@ -1,11 +1,14 @@
 """What each decision of a ledger cost: its answers, matched with the votes and candidates that they became."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from lab.records import Record
 from workers.models.ledger import Answered, Decided
 from workers.repair.events import Event, GaveUp, Proposed, Visited, Voted
+
+_PATCHING = "patching"
 
 
 @dataclass(frozen=True)
@@ -34,18 +37,19 @@ class Work:
     record: Record
     answers: Sequence[Answered]
     visits: Sequence[Visit]
-    ballots: Sequence[Sequence[tuple[Voted, int]]]
-    """Each vote with its tokens."""
+    ballots: Sequence[Sequence[tuple[Voted, float]]]
+    """Each vote with its share of its call's tokens."""
 
 
 def work_in(record: Record) -> Work:
     visits: list[Visit] = []
-    ballots: dict[tuple[str, str], list[tuple[Voted, int]]] = {}
+    ballots: dict[tuple[str, str], list[tuple[Voted, float]]] = {}
     rounds: dict[tuple[int, int], tuple[list[Proposed], list[Answered]]] = {}
     for event, answers in _with_answers(record):
         match event:
             case Voted():
-                ballots.setdefault((event.version, event.domain), []).append((event, tokens_of(answers)))
+                tokens = sum(each.answer.usage.tokens / len(_voters(each)) for each in answers)
+                ballots.setdefault((event.version, event.domain), []).append((event, tokens))
             case Visited():
                 visits.append(Visit(event))
             case Proposed() if visits:
@@ -69,22 +73,27 @@ def is_recovery(answer: Answered) -> bool:
 
 
 def _with_answers(record: Record) -> Iterator[tuple[Event, list[Answered]]]:
-    """An answer is recorded before it is used, so it belongs to the next decision of its kind."""
-    waiting: list[Answered] = []
+    """An answer is recorded before it is used, so it belongs to the next decision of each kind that it is for."""
+    waiting: defaultdict[str, list[Answered]] = defaultdict(list)
     used: list[list[Answered]] = []
     for entry in record.entries:
         if isinstance(entry, Answered) and not is_recovery(entry):
-            waiting.append(entry)
+            for use in [_PATCHING] if entry.purpose in ("fix", "verify") else _voters(entry):
+                waiting[use].append(entry)
         elif isinstance(entry, Decided):
-            used[entry.index :] = [[answer for answer in waiting if _leads_to(answer, entry)]]
-            waiting = [answer for answer in waiting if not _leads_to(answer, entry)]
+            used[entry.index :] = [waiting.pop(_use_of(entry), [])]
     return zip(record.events, used, strict=True)
 
 
-def _leads_to(answer: Answered, decided: Decided) -> bool:
-    if decided.event.get("kind") == Voted.kind:
-        return answer.purpose == "judge" and answer.labels.get("domain") == decided.event.get("domain")
-    return decided.event.get("kind") in (Proposed.kind, GaveUp.kind) and answer.purpose in ("fix", "verify")
+def _voters(answer: Answered) -> list[str]:
+    return answer.labels["domain"].split(",") if "domain" in answer.labels else []
+
+
+def _use_of(decided: Decided) -> str:
+    """A vote's domain, or patching."""
+    if (kind := decided.event.get("kind")) == Voted.kind:
+        return str(decided.event["domain"])
+    return _PATCHING if kind in (Proposed.kind, GaveUp.kind) else ""
 
 
 def _shared(proposed: Sequence[Proposed], answers: Sequence[Answered]) -> list[Candidate]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Collection
 
 from domains.checking import Checked
 from domains.design import Design
@@ -42,8 +43,8 @@ def finding_line(finding: Finding) -> str:
     return f"[{finding.rule}] {finding.subject} ({_place(finding.location)}): {finding.message}"
 
 
-def unread_headings(checked: Checked, domain: Domain) -> list[str]:
-    passages = (passage for passage in checked.unread if passage.domain in (domain, None))
+def unread_headings(checked: Checked, domains: Collection[Domain]) -> list[str]:
+    passages = (passage for passage in checked.unread if passage.domain in (*domains, None))
     return list(dict.fromkeys(passage.headings[-1] if passage.headings else "the opening" for passage in passages))
 
 

@@ -65,16 +65,21 @@ def answer(chat: Chat, noise: Noise) -> str:
 
 
 def _judge(asked: _Asked) -> str:
-    domain = asked.block("domain")
-    rubric = re.findall(r"^- `([a-z0-9-]+)`", asked.task.partition("</domain>")[2], re.MULTILINE)[0]
+    """It errs as often in a domain whether the call is for one or for several."""
+    findings = [finding for domain in asked.block("domain").split(", ") for finding in _findings(asked, domain)]
+    return _json({"served": [], "findings": findings, "verdict": "fail" if findings else "pass"})
+
+
+def _findings(asked: _Asked, domain: str) -> list[dict[str, str]]:
+    rubrics = asked.task.partition("</domain>")[2].split(f"\nFor {domain}:")[-1]
+    rubric = re.findall(r"^- `([a-z0-9-]+)`", rubrics, re.MULTILINE)[0]
     present = faults_in(asked.document)
     seen = [fault for fault in present if _judged_in(fault) == domain and not asked.happens(asked.noise.misses)]
     raised = [(fault.object, fault.quote, fault.why) for fault in seen]
     if asked.happens(asked.noise.invents) and (sound := _sound_items(asked.document, domain)):
         name, quote = asked.dice.choice(sound)
         raised.append((name, quote, _DOUBT.format(quote)))
-    findings = [{"rubric": rubric, "object": name, "quote": quote, "message": why} for name, quote, why in raised]
-    return _json({"served": [], "findings": findings, "verdict": "fail" if findings else "pass"})
+    return [{"rubric": rubric, "object": name, "quote": quote, "message": why} for name, quote, why in raised]
 
 
 def _judged_in(fault: Edit) -> str:

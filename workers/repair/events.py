@@ -1,7 +1,7 @@
 """The loop's decisions, as the ledger keeps them.
 
 They say what was decided. What it cost is on the ledger's answers, whose labels give the `stage`, and the `domain` of a
-vote or the `domains` and `rules` (joined by commas) that a patch or its verification was for.
+vote or the `domains` and `rules` that a patch or its verification was for. Several are joined by commas.
 """
 
 from collections.abc import Iterable, Mapping

@@ -1,22 +1,23 @@
 """The four Judges, with one ballot each on every version."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 from domains.findings import Domain, Finding, Subject
 from workers.repair.asking import Asker
 from workers.repair.ballots import Ballot
 from workers.repair.endings import Stopped, unresolved
-from workers.repair.events import Counted, Voted, noted
+from workers.repair.events import Counted, Stage, Voted, noted
 from workers.repair.progress import Progress
 from workers.repair.result import Cause
-from workers.repair.votes import Vote, leads_for, vote_question
+from workers.repair.votes import Evidence, Vote, leads_for, vote_question
 
 JUDGES = (Domain.WORKFLOWS, Domain.TABLES, Domain.PERMISSIONS, Domain.DASHBOARDS)
 """With nothing else to go by, the one with the most room for faults of meaning is asked first."""
 
 NO_DESIGN = "no-design"
 
-Evidence = Mapping[Domain, Sequence[str]]
+_TOGETHER_IN = {"never": (), "after_a_pass": (Stage.REGULAR, Stage.HARD), "always": tuple(Stage)}
+"""The stages in which the Judges that are due cast their votes in one call."""
 
 
 class Judges:
@@ -46,7 +47,7 @@ class Judges:
     def _hold(self, wants_a_vote: Callable[[Ballot], bool], evidence: Evidence) -> None:
         """Vote until one ballot is lost, since the edit that follows voids the rest."""
         while not self._lost() and (due := self._open(wants_a_vote)):
-            self._vote(self._likeliest_to_fail(due, evidence), evidence)
+            self._vote(due if self._together else self._likeliest_to_fail(due, evidence), evidence)
         # What another Judge has begun to doubt is settled now, so that it joins the same pass.
         while self._lost() and (doubted := self._open(lambda ballot: ballot.fails > 0)):
             self._vote(doubted, evidence)
@@ -68,17 +69,26 @@ class Judges:
 
     def _vote(self, domains: list[Domain], evidence: Evidence) -> None:
         asker, checked = self._asker, self._progress.checked
-        questions = [vote_question(asker.policy, checked, domain, evidence.get(domain, ())) for domain in domains]
-        for domain, vote in zip(domains, asker.ask(questions), strict=True):
-            votes = self.votes(domain)
-            asker.record(Voted(asker.stage, checked.version, domain, len(votes), vote.passed, noted(vote.findings)))
-            votes.append(vote)
-            self._passed_last[domain] = vote.passed
-            if not (ballot := self._ballot(domain)).is_open:
-                targets = confirmed(votes) if ballot.is_lost else ()
-                self._progress.open += targets
-                counts = ballot.is_won, ballot.passes, ballot.fails
-                asker.record(Counted(asker.stage, checked.version, domain, *counts, noted(targets)))
+        calls = [domains] if self._together else [[domain] for domain in domains]
+        for votes in asker.ask([vote_question(asker.policy, checked, each, evidence) for each in calls]):
+            for vote in votes:
+                self._count(vote)
+
+    def _count(self, vote: Vote) -> None:
+        asker, version, domain = self._asker, self._progress.checked.version, vote.domain
+        votes = self.votes(domain)
+        asker.record(Voted(asker.stage, version, domain, len(votes), vote.passed, noted(vote.findings)))
+        votes.append(vote)
+        self._passed_last[domain] = vote.passed
+        if not (ballot := self._ballot(domain)).is_open:
+            targets = confirmed(votes) if ballot.is_lost else ()
+            self._progress.open += targets
+            counts = ballot.is_won, ballot.passes, ballot.fails
+            asker.record(Counted(asker.stage, version, domain, *counts, noted(targets)))
+
+    @property
+    def _together(self) -> bool:
+        return self._asker.stage in _TOGETHER_IN[self._asker.policy.ballot.together]
 
     def _ballot(self, domain: Domain) -> Ballot:
         rule = self._asker.policy.ballot

@@ -44,6 +44,8 @@ class BallotPolicy(_Table):
     need: Positive = 2
     spoiled: Positive = 2
     """This many spoiled answers to one question make the job fail."""
+    together: Literal["never", "after_a_pass", "always"] = "after_a_pass"
+    """When one call casts the votes of several Judges."""
 
     @model_validator(mode="after")
     def _needs_a_majority(self) -> Self:

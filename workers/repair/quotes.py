@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -27,6 +28,12 @@ class Place:
     location: Location
     text: str = ""
     """As `_bare` leaves it."""
+    section: Domain | None = None
+    """Where unread text stands."""
+
+    @property
+    def domain(self) -> Domain:
+        return self.section or self.subject.domain
 
 
 class Places:
@@ -39,9 +46,9 @@ class Places:
     def in_document(self, quote: str) -> bool:
         return _holds(self._text, quote)
 
-    def find(self, name: str, quote: str, domain: Domain, *, is_missing: bool) -> Place | None:
+    def find(self, name: str, quote: str, domains: Collection[Domain], *, is_missing: bool) -> Place | None:
         """None if the quote is nowhere. A quote says which line is meant, and the name which of several alike."""
-        named = self.named(name, domain)
+        named = self.named(name, domains)
         quoted = [place for place in self._places if _holds(place.text, quote)]
         if not quoted and not self.in_document(quote):
             return None
@@ -51,12 +58,12 @@ class Places:
         asking = [place for place in quoted if is_missing and place.subject.sort is Sort.REQUIREMENT]
         listed = [place for place in asking if place.subject.path[0] not in self._outside]
         inside.sort(key=lambda place: len(place.text))  # The innermost holds the least text.
-        quoted.sort(key=lambda place: (place.subject.domain is not domain, len(place.text)))
+        quoted.sort(key=lambda place: (place.domain not in domains, len(place.text)))
         return next(iter([*inside, *items, *listed, *named, *quoted]), self._whole)
 
-    def named(self, name: str, domain: Domain) -> list[Place]:
-        """The objects of that name, those of the domain first."""
-        return sorted(self._by_name.get(_bare(name), []), key=lambda place: place.subject.domain is not domain)
+    def named(self, name: str, domains: Collection[Domain]) -> list[Place]:
+        """The objects of that name, those of the domains first."""
+        return sorted(self._by_name.get(_bare(name), []), key=lambda place: place.domain not in domains)
 
     @cached_property
     def _text(self) -> str:
@@ -74,12 +81,12 @@ class Places:
             *((part.subject, part.item.location) for part in self._checked.design.written),
             *((Subject(Sort.REQUIREMENT, (each.id,)), each.location) for each in outline.requirements),
         ]
-        written = [
-            *((subject, location, self._text_at(location)) for subject, location in listed),
-            *((passage.owner or passage.subject, passage.location, passage.text) for passage in outline.passages),
-            *((Subject(Sort.REQUIREMENT, (key,)), self._whole.location, text) for key, text in self._outside.items()),
+        passages, start = outline.passages, self._whole.location
+        return [
+            *(Place(subject, location, _bare(self._text_at(location))) for subject, location in listed),
+            *(Place(each.owner or each.subject, each.location, _bare(each.text), each.domain) for each in passages),
+            *(Place(Subject(Sort.REQUIREMENT, (key,)), start, _bare(text)) for key, text in self._outside.items()),
         ]
-        return [Place(subject, location, _bare(text)) for subject, location, text in written]
 
     @cached_property
     def _by_name(self) -> dict[str, list[Place]]:

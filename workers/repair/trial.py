@@ -16,8 +16,8 @@ from prompts.answers import Unusable, last_json
 from workers.models.calls import Answer, Role
 from workers.repair.asking import Asker, Question, Spoiled
 from workers.repair.events import Check, Tried
-from workers.repair.judges import Evidence
 from workers.repair.receipts import requirements_of
+from workers.repair.votes import Evidence
 
 Scenarios = Mapping[str, Scenario]
 """Each under its JSON, as the model wrote it."""

@@ -43,6 +43,10 @@ class Asked:
         return self.block("domain")
 
     @property
+    def domains(self):
+        return self.domain.split(", ")
+
+    @property
     def is_recovery(self):
         return len(self.request.messages) > 2
 
@@ -86,7 +90,7 @@ def failing(*findings):
 
 def seeing(*faults):
     """A Judge that raises these faults wherever they are."""
-    return lambda asked: failing(*(f.raised for f in faults if f.domain == asked.domain and f.wrong in asked.document))
+    return lambda asked: failing(*(f.raised for f in faults if f.domain in asked.domains and f.wrong in asked.document))
 
 
 def mending(*faults):

@@ -17,6 +17,7 @@ from tests.workers.repair.scripted import (
     Scripted,
     example,
     failing,
+    in_turn,
     knowing,
     mending,
     run,
@@ -96,8 +97,48 @@ def test_a_confirmed_finding_is_not_lost_when_another_is_repaired():
 
 
 def test_the_other_judges_wait_when_the_first_loses_its_ballot():
-    done = run(seeded(WRONG_DAY), knowing(WRONG_DAY))
-    assert (done.result.document, done.result.usage.calls) == (EXPENSES, 13)
+    model = knowing(WRONG_DAY)
+    assert run(seeded(WRONG_DAY), model).result.document == EXPENSES
+    assert [asked.domain for asked in model.asked_to("judge") if WRONG_DAY.wrong in asked.document] == ["workflows"] * 2
+
+
+@pytest.mark.parametrize(("together", "sound", "faulty"), [("never", 9, 13), ("after_a_pass", 9, 10), ("always", 3, 7)])
+def test_judges_that_vote_together_cast_the_same_votes_in_fewer_calls(together, sound, faulty):
+    for document, calls in (EXPENSES, sound), (seeded(WRONG_DAY), faulty):
+        done = run(document, knowing(WRONG_DAY), ballot={"together": together})
+        assert (done.result.outcome, done.result.document, done.result.usage.calls) == ("released", EXPENSES, calls)
+        assert [(each.passes, each.fails) for each in done.events(Counted) if each.won] == [(2, 0)] * 4
+
+
+def test_by_default_the_vote_that_wins_a_ballot_is_one_judges_own():
+    def judge(asked):  # A call for several domains sees nothing.
+        return seeing(WRONG_DAY, WRONG_SIGN)(asked) if len(asked.domains) == 1 else PASS
+
+    model = replace(knowing(WRONG_DAY, WRONG_SIGN), judge=judge)
+    assert run(seeded(WRONG_DAY, WRONG_SIGN), model).result.document == EXPENSES
+
+
+def test_one_false_finding_in_a_shared_call_is_followed_up_in_its_domain_alone():
+    model = Scripted(in_turn(failing(DOUBT), PASS))
+    done = run(EXPENSES, model, ballot={"together": "always"})
+    assert (done.result.outcome, done.result.document) == ("released", EXPENSES)
+    assert [len(asked.domains) for asked in model.asked_to("judge")] == [4, 1, 4]
+
+
+@pytest.mark.parametrize(
+    ("rubric", "name", "quote", "domain"),
+    [
+        ("automation-missing", "Claims / Status", "Claims over 500", "workflows"),
+        ("inconsistent", "Staff / Projects", "Projects: read", "permissions"),
+        ("unbuildable", "", "Only on leap days", "permissions"),
+    ],
+    ids=["by its rubric", "by its object", "by its section"],
+)
+def test_a_finding_of_a_shared_call_fails_one_domain(rubric, name, quote, domain):
+    document = edited(EXPENSES, ("## Permissions\n", "## Permissions\n\nOnly on leap days.\n"))
+    raised = {"rubric": rubric, "object": name, "quote": quote, "message": "Wrong."}
+    done = run(document, Scripted(in_turn(failing(raised), PASS)), ballot={"together": "always"})
+    assert [each.domain for each in done.events(Voted) if not each.passed] == [domain]
 
 
 def test_faults_of_several_domains_join_one_pass():

@@ -5,7 +5,7 @@ import pytest
 
 from domains.checking import check
 from tests.edits import edited
-from tests.workers.repair.scripted import EXPENSES, WRONG_SIGN, knowing, run, seeded
+from tests.workers.repair.scripted import EXPENSES, WRONG_SIGN, Scripted, knowing, run, seeded
 from workers.models.endpoints import lineup_of
 from workers.models.ledger import to_line
 from workers.repair.identity import hashes_of, setup_of
@@ -90,6 +90,14 @@ def test_an_overlay_adds_to_a_rubric_and_travels_with_the_policy(load):
     assert "no-owner" in copy.with_waivers([{"rule": "no-owner"}]).prompts.rubric("tables")
     changed = {name for name, hashed in hashes_of(policy).items() if hashed != hashes_of(Policy())[name]}
     assert changed == {"rubrics"}
+
+
+def test_an_overlay_that_includes_its_domains_rubric_serves_a_shared_call_too(load):
+    policy = load('prompts = "ours"', judge='Ours.\n{% include "rubrics/" ~ domain ~ ".md" %}')
+    model = Scripted()
+    run(EXPENSES, model, overlay=policy.overlay, ballot={"together": "always"})
+    assert all("`wrong-metric`" in asked.text and "`wrong-time`" in asked.text for asked in model.asked_to("judge"))
+    assert len(model.asked_to("judge")) == 2
 
 
 def test_words_severities_and_waivers_reach_the_rules(load):
