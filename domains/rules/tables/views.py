@@ -41,5 +41,5 @@ def form_question(design: Design) -> Iterator[Problem]:
             fields = [each for each in form.fields if each.type and platform.FIELD_TYPES[each.type].in_form is support]
             if fields:
                 listed = either([f"[{field.name}] ({field.type})" for field in fields])
-                message = f"A form {verb} ask for {listed}. Ask in a text, number or select field, or fill it in later."
-                yield Problem(form, message, doubtful=support is platform.DOUBTFUL)
+                advice = "Leave it out and add a grid view where it is filled in, or ask in a field of another type."
+                yield Problem(form, f"A form {verb} ask for {listed}. {advice}", doubtful=support is platform.DOUBTFUL)
