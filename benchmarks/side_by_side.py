@@ -23,7 +23,7 @@ from workers.models.client import Client
 from workers.models.endpoints import Endpoint, ModelPolicy, lineup_of
 from workers.models.ledger import MemoryLedger
 from workers.repair.loop import repair
-from workers.repair.policy import Policy
+from workers.repair.policy import BallotPolicy, Policy
 from workers.repair.result import Outcome
 
 SOUND_BUT_FAILED = 0.155  # by a single review, which is four votes
@@ -31,7 +31,7 @@ LARGE_BASES = ("cashflow.md", "crm.md", "projects.md", "purchasing.md", "recruit
 LATENCY = 1.0
 
 Row = Mapping[str, Any]
-Arm = Callable[[str, str, Policy, Model], Ending]
+Repair = Callable[[str, str, Policy, Model], Ending]
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,15 @@ def judgefix(document: str, query: str, policy: Policy, model: Model) -> Ending:
     return Ending(result.outcome is Outcome.RELEASED, result.document, result.usage)
 
 
+BASELINE, DEFAULT, ALWAYS = "all-model baseline", "judgefix", '`together = "always"`'
+ARMS: dict[str, tuple[Repair, Policy]] = {
+    BASELINE: (baseline.repair, Policy()),
+    '`together = "never"`': (judgefix, Policy(ballot=BallotPolicy(together="never"))),
+    DEFAULT: (judgefix, Policy()),
+    ALWAYS: (judgefix, Policy(ballot=BallotPolicy(together="always"))),
+}
+
+
 def noise(scale: float, seed: int) -> Noise:
     """Only the rate of invented findings comes from a measurement. The others are assumed, hence the sweep."""
     invents = 1 - (1 - SOUND_BUT_FAILED) ** (1 / 4)
@@ -59,8 +68,8 @@ def noise(scale: float, seed: int) -> Noise:
     return Noise(**{name: scale * rate for name, rate in rates.items()}, seed=seed)
 
 
-def run(arm: Arm, rows: Sequence[Row], noise: Noise, latency: float = 0) -> Tally:
-    policy = Policy()
+def run(arm: str, rows: Sequence[Row], noise: Noise, latency: float = 0) -> Tally:
+    repairing, policy = ARMS[arm]
     with simulating(noise, Conditions(latency)) as simulator:
         endpoint = Endpoint.model_validate({"url": simulator.url, "model": "simulated"})
         lineup = lineup_of(ModelPolicy(endpoints={"default": endpoint}))
@@ -69,7 +78,7 @@ def run(arm: Arm, rows: Sequence[Row], noise: Noise, latency: float = 0) -> Tall
 
             def timed(row: Row) -> tuple[Ending, float]:
                 started = time.monotonic()
-                return arm(row["document"], row["query"], policy, client), time.monotonic() - started
+                return repairing(row["document"], row["query"], policy, client), time.monotonic() - started
 
             endings, seconds = zip(*pool.map(timed, rows), strict=True)
     return Tally(
@@ -91,25 +100,36 @@ def with_three_faults(count: int, visible: int) -> list[Row]:
     return [row(number, str(number), base, with_faults(base, kinds, dice)) for number, base in bases]
 
 
-def settings(sample: int, seed: int) -> Iterator[tuple[str, Sequence[Row], Noise]]:
-    rows = evaluation_set()
-    yield "evaluation set", rows, noise(1, seed)
+def sweep(sample: int, seed: int) -> Iterator[tuple[str, Sequence[Row], Noise]]:
     for scale in (0, 0.5, 1, 2):
-        yield f"noise x {scale:g}", rows[:sample], noise(scale, seed)
+        yield f"noise x {scale:g}", evaluation_set()[:sample], noise(scale, seed)
     for visible in range(4):
         yield f"rules see {visible} of 3 faults", with_three_faults(sample // 2, visible), noise(1, seed)
 
 
-def line(name: str, ours: Tally, theirs: Tally) -> str:
+def print_arms(tallies: Mapping[str, Tally], timed: Mapping[str, Tally]) -> None:
+    print(f"| {tallies[BASELINE].documents} documents | calls | tokens | seconds | released | falsely ", end="")
+    print("| sound but edited | prefix seen |\n|-|-|-|-|-|-|-|-|")
+    for arm, tally in tallies.items():
+        cells = [
+            f"{tally.calls:.1f} ({tally.calls / tallies[BASELINE].calls:.2f})",
+            f"{tally.tokens:,.0f} ({tally.tokens / tallies[BASELINE].tokens:.2f})",
+            f"{timed[arm].seconds:.1f} ({timed[arm].seconds / timed[BASELINE].seconds:.2f})",
+            *map(str, (tally.released, tally.falsely_released, tally.sound_edited)),
+            f"{tally.prefix_share:.0%}",
+        ]
+        print(f"| {arm} | {' | '.join(cells)} |")
+
+
+def print_setting(name: str, theirs: Tally, *ours: Tally) -> None:
     cells = [
-        f"{ours.calls:.1f} / {theirs.calls:.1f} = {ours.calls / theirs.calls:.2f}",
-        f"{ours.tokens:,.0f} / {theirs.tokens:,.0f} = {ours.tokens / theirs.tokens:.2f}",
-        f"{ours.released} / {theirs.released}",
-        f"{ours.falsely_released} / {theirs.falsely_released}",
-        f"{ours.sound_edited} / {theirs.sound_edited}",
-        f"{ours.prefix_share:.0%} / {theirs.prefix_share:.0%}",
+        f"{theirs.calls:.1f}",
+        " / ".join(f"{each.calls / theirs.calls:.2f}" for each in ours),
+        " / ".join(f"{each.tokens / theirs.tokens:.2f}" for each in ours),
+        " / ".join(str(each.released) for each in (*ours, theirs)),
+        " / ".join(str(each.falsely_released) for each in (*ours, theirs)),
     ]
-    return f"| {name} | {ours.documents} | {' | '.join(cells)} |"
+    print(f"| {name} | {theirs.documents} | {' | '.join(cells)} |", flush=True)
 
 
 def main() -> None:
@@ -117,20 +137,16 @@ def main() -> None:
     parser.add_argument("--sample", type=int, default=30, help="documents for each noise; half as many for each share")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    print("Simulated. Each cell is judgefix / baseline; calls and tokens are for one document.\n")
-    print("| setting | documents | calls | tokens | released | falsely | sound but edited | prefix seen |")
-    print("|-|-|-|-|-|-|-|-|")
+    rows, usual = evaluation_set(), noise(1, options.seed)
+    print("Simulated. Figures are for one document, with their ratio to the baseline's.")
+    print(f"Seconds are over the first {options.sample} documents, at {LATENCY:g} s a call.\n")
+    timed = {arm: run(arm, rows[: options.sample], usual, LATENCY) for arm in ARMS}
     with ProcessPoolExecutor() as pool:
-
-        def both(rows: Sequence[Row], noisy: Noise, latency: float = 0) -> Iterator[Tally]:
-            return pool.map(partial(run, rows=rows, noise=noisy, latency=latency), (judgefix, baseline.repair))
-
-        started = [(name, both(rows, noisy)) for name, rows, noisy in settings(options.sample, options.seed)]
-        for name, tallies in started:
-            print(line(name, *tallies), flush=True)
-        ours, theirs = both(evaluation_set()[: options.sample], noise(1, options.seed), LATENCY)
-    times = f"{ours.seconds:.1f} s / {theirs.seconds:.1f} s = {ours.seconds / theirs.seconds:.2f}"
-    print(f"\nWall time for one document, over {ours.documents} at {LATENCY:g} s a call: {times}")
+        print_arms(dict(zip(ARMS, pool.map(partial(run, rows=rows, noise=usual), ARMS), strict=True)), timed)
+        print(f"\nEach cell is {DEFAULT} / {ALWAYS}, and then the baseline where it is a count.\n")
+        print("| setting | documents | baseline's calls | calls | tokens | released | falsely |\n|-|-|-|-|-|-|-|")
+        for name, sample, noisy in sweep(options.sample, options.seed):
+            print_setting(name, *pool.map(partial(run, rows=sample, noise=noisy), (BASELINE, DEFAULT, ALWAYS)))
 
 
 if __name__ == "__main__":
