@@ -98,15 +98,36 @@ def _concerns(target: Finding, role: Role, on: Subject, old: Grant | None, new: 
         about_access = target.domain is Domain.PERMISSIONS and subject.owner.sort is not Sort.ROLE
         return about_access and (subject.owner == on or subject.sort is Sort.PASSAGE or is_about_a_gap(target))
     faulty = diff.before.parts.get(subject)
+    if target.rule == "duty-without-edit":
+        return _serves_the_duty(target, on, old, new, diff)
     if not (is_by_rule(target) and isinstance(faulty, Grant)):
         return True
     if faulty.on is None:
         # It named nothing, so its mend gives it a name. It may not become more than it was for every table at once.
         was_spelled_out = old is not None and old.name != ALL_TABLES
-        return new is not None and not was_spelled_out and (new.name != ALL_TABLES or not _differing_keys(faulty, new))
+        if new is None or was_spelled_out:
+            return False
+        return not _differing_keys(faulty, new) if new.name == ALL_TABLES else not _outgrows(faulty, new)
     if old is None or old.subject != subject:
         return target.cause == on
     return target.rule in _ABOUT_THE_LEVEL or _keeps_what_worked(old, new, target)
+
+
+def _serves_the_duty(target: Finding, on: Subject, old: Grant | None, new: Grant | None, diff: Diff) -> bool:
+    """A duty concerns the tables that it names, or else all; and others only as one grant covers them too."""
+    named = [table for table in diff.before.tables if table in target.message.partition(" maintains ")[2]]
+    if on.sort is not Sort.TABLE or new is None:
+        return False
+    if not new.can_edit:  # To fill in a link, one must see the table that it points at.
+        links = (field.target for table in named for field in diff.before.tables[table].fields.values())
+        return old is None and on.path[0] in links
+    return not named or on.path[0] in named or (new.name == ALL_TABLES and (old is None or old.name == ALL_TABLES))
+
+
+def _outgrows(old: Grant, new: Grant) -> bool:
+    """Whether a grant got a higher level, or lost a limit, along with its right name."""
+    is_raised = old.level == "read" and new.can_edit
+    return is_raised or any(old.item.entry(key) and not new.item.entry(key) for key in ("read rows", "hidden fields"))
 
 
 def _keeps_what_worked(old: Grant, new: Grant | None, target: Finding) -> bool:

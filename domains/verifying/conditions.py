@@ -11,7 +11,9 @@ from domains.verifying import questions
 from domains.verifying.access import access_breaches
 from domains.verifying.content import tokens
 from domains.verifying.diff import Change, Diff
+from domains.verifying.evasions import evasion_breaches
 from domains.verifying.identity import account, uncovered_among
+from domains.verifying.needless import needless_breaches
 from domains.verifying.outcomes import Breach, Condition, Passed, Question, Rejected
 from domains.verifying.purpose import purpose_breaches
 from domains.verifying.scope import changes_in_scope, is_in_scope, makes_readable
@@ -44,7 +46,7 @@ def verify(before: Checked, after: Checked, targets: Sequence[Finding], whole: b
         *_changed_requirements(old, new, reformats),
         *(_caused(error) for error in findings.new_errors if error in caused),
         *_idle(targets, closed, written, size),
-        *(_unwanted(chosen, aims, closed, readable, whole) if targets else ()),
+        *(_unwanted(old, chosen, aims, closed, readable, whole) if targets else ()),
     ]
     if breaches:
         return Rejected(tuple(breaches))
@@ -85,7 +87,7 @@ def _idle(targets: Sequence[Finding], closed: Sequence[Finding], diff: Diff, siz
 
 
 def _unwanted(
-    diff: Diff, aims: Sequence[Finding], closed: Sequence[Finding], readable: set[Change], whole: bool
+    before: Checked, diff: Diff, aims: Sequence[Finding], closed: Sequence[Finding], readable: set[Change], whole: bool
 ) -> Iterator[Breach]:
     if aims and all(map(is_about_format, aims)):
         for change in _outermost(diff, readable):
@@ -93,8 +95,15 @@ def _unwanted(
             yield Breach(Condition.BUSINESS_CHANGE, change.subject, message)
     else:
         in_scope = changes_in_scope(diff, aims, whole) | readable
-        yield from purpose_breaches(diff, aims, closed, in_scope)
-        yield from access_breaches(diff, [aim for aim in aims if not is_about_format(aim)], in_scope)
+        plain = [
+            *purpose_breaches(diff, aims, closed, in_scope),
+            *access_breaches(diff, [aim for aim in aims if not is_about_format(aim)], in_scope),
+        ]
+        yield from plain
+        # A rule error says just what is wrong. A model's finding does not, and a hard case may be rebuilt.
+        if all(map(is_by_rule, aims)) and not (whole or plain):
+            yield from evasion_breaches(diff, [aim for aim in aims if aim in closed], in_scope)
+            yield from needless_breaches(before, diff, aims, in_scope)
         for change in _outermost(diff, in_scope):
             if change.subject.sort is not Sort.GRANT:
                 message = f"{_what(change)}, but it is not a target, nor needed by one, nor a use of one."

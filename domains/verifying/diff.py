@@ -10,7 +10,7 @@ from domains.design import Design, Field, Part
 from domains.findings import OWNERS, Sort, Subject
 from domains.graph import Graph
 from domains.items import subject_of
-from domains.verifying.content import content
+from domains.verifying.content import content, differing_keys
 from domains.verifying.pairing import pair
 from domains.verifying.prose import Rewording, Section, paired_sections, rewordings
 
@@ -25,6 +25,12 @@ class Change:
     old: Part | None
     new: Part | None
     moved: bool = False  # A step that runs at another point, or a field that is no longer the primary one.
+
+    @property
+    def keys(self) -> set[str]:
+        """Those whose values differ. The type is a key too."""
+        was, now = (content(part.item) if part else frozenset() for part in (self.old, self.new))
+        return differing_keys(was, now)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +53,11 @@ class Diff:
 
     @cached_property
     def graph_before(self) -> Graph:
-        return Graph(self.before)
+        return self.before.graph
 
     @cached_property
     def graph_after(self) -> Graph:
-        return Graph(self.after)
+        return self.after.graph
 
     def follow(self, subject: Subject) -> Subject:
         """What the later version calls an object of the earlier one."""

@@ -9,6 +9,8 @@ from domains.source import Location
 from domains.verifying.diff import Change, Diff
 from domains.verifying.pairing import pair
 
+_ABOUT_A_TYPE = ("unwritable-field", "trigger-field", "recipient-type", "view-field-type")
+
 
 @dataclass(frozen=True, slots=True)
 class Account:
@@ -51,7 +53,15 @@ def uncovered_among(
         return subject in diff.after.parts or not before.outline.items  # It was not read at all.
 
     untouched = (error for error in errors if error.subject not in edited and error.cause not in removed)
-    return tuple(error for error in untouched if was_unchecked(error.subject))
+    added = {change.subject for change in edits if not change.old and change.subject.sort is Sort.FIELD}
+    return tuple(error for error in untouched if was_unchecked(error.subject) and not _is_misfit(error, added, diff))
+
+
+def _is_misfit(error: Finding, added: Collection[Subject], diff: Diff) -> bool:
+    """Whether the edit supplied a missing field, but of a type that cannot stand where it was missed."""
+    supplied = (field for field in diff.graph_after.uses(error.subject) if field in added)
+    in_old_tables = (field for field in supplied if field.owner not in diff.added_or_removed)
+    return error.rule in _ABOUT_A_TYPE and any(f"[{field.path[-1]}]" in error.message for field in in_old_tables)
 
 
 def _unchecked(before: Checked, diff: Diff) -> set[Subject]:

@@ -7,15 +7,14 @@ from domains import platform
 from domains.design import Field, Part, Step
 from domains.findings import OWNERS, Finding, Sort, Subject
 from domains.items import Item, walk
-from domains.verifying.content import names_in
+from domains.verifying.content import names_in, wanted_text
 from domains.verifying.diff import Change, Diff
 from domains.verifying.outcomes import Breach, Condition
 from domains.verifying.reversals import reversal
-from domains.verifying.targets import is_by_rule
+from domains.verifying.targets import ABOUT_LOGIC, is_by_rule
 
 # Keys in which every name bears on the result, so that none can be dropped without changing it.
 _SELECTING = ("expression", "filter", "where", "read rows", "edit rows")
-_ABOUT_LOGIC = ("never-true", "unreachable-case", "self-triggering")
 _OPERAND = re.compile(r"(?<!\.)[\[{]")
 
 
@@ -24,9 +23,10 @@ def purpose_breaches(
 ) -> Iterator[Breach]:
     """Only plain loss is rejected. Where something may have taken over the work, a question decides."""
     subjects = {diff.follow(target.subject) for target in closed}
-    yield from _rewritten_duties(diff, subjects)
+    renamed = {target.subject for target in closed if target.rule == "duplicate-name"}  # Its duties went with it.
+    yield from _rewritten_duties(diff, subjects - renamed)
     # Only a fault of meaning or of logic can call for the opposite of what was written.
-    if all(is_by_rule(aim) and aim.rule not in _ABOUT_LOGIC for aim in aims):
+    if all(is_by_rule(aim) and aim.rule not in ABOUT_LOGIC for aim in aims):
         yield from _reversals(diff, subjects)
     # What a target lacked is added for that target's sake, and takes over from no other.
     lacked = {target.cause for target in closed}
@@ -56,8 +56,9 @@ def _loss(old: Part, new: Part | None, diff: Diff) -> str | None:
         return None if is_written else "it is no longer calculated, and nothing writes it"
     if names_in(old.item, "to") and not any("{" in recipient.text for recipient in new.item.values("to")):
         return "its message no longer goes to the record's own person"
-    # What depends on the item in turn has to go, or the circle stays.
-    if (dropped := _dropped(old.item, new.item)) and old.subject not in diff.graph_before.needs([old.subject]):
+    # What depends on a field in turn has to go, or the circle stays.
+    is_circular = old.subject.sort is Sort.FIELD and old.subject in diff.graph_before.needs([old.subject])
+    if not is_circular and (dropped := _dropped(old.item, new.item)):
         return f"its use of {', '.join(f'[{name}]' for name in sorted(dropped))} was dropped"
     return None
 
@@ -89,7 +90,7 @@ def _may_go(old: Part, diff: Diff) -> bool:
     if isinstance(part, Step):
         writes_in_vain = all(write.field.is_computed for write in part.writes)
         return bool(part.writes) and writes_in_vain and diff.before.is_whole(part)
-    wanted = "\n".join([diff.before.query, *(each.text for each in diff.before.requirements)]).casefold()
+    wanted = wanted_text(diff.before)
     names = {name for _, item in walk([old.item]) for name in (item.name.text, *names_in(item))}
     is_wanted = not wanted or any(name.casefold() in wanted for name in names)
     return not (is_wanted or diff.graph_before.used_by(old.subject))

@@ -1,11 +1,11 @@
 """Which changes the targets call for: those to a target, to what one needs, and to a use of one."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from domains.design import Field, Part
 from domains.findings import OWNERS, Domain, Finding, Sort, Subject
-from domains.verifying.content import content, differing_keys, names_in
+from domains.verifying.content import content, names_in
 from domains.verifying.diff import Change, Diff
 from domains.verifying.prose import Rewording, Section
 from domains.verifying.targets import hinders_reading, is_about_a_gap, is_about_format, is_by_rule
@@ -24,6 +24,9 @@ def changes_in_scope(diff: Diff, targets: Sequence[Finding], whole: bool) -> set
         members[change.subject.owner].append(change.subject)
 
     aims = {diff.follow(subject) for target in targets for subject in (target.subject, target.cause) if subject}
+    # Of two with one name, the one that is renamed is the target too.
+    doubled = {target.subject for target in targets if target.rule == "duplicate-name"}
+    aims |= {change.subject for change in diff.changes if change.old and change.old.subject in doubled}
     opened = {diff.follow(owner) for target in targets for owner in _opened(target, diff, whole)}
     aimed = [change for change in diff.changes if change.subject in aims or change.subject.owner in opened]
     pending = [*aims, *(change.subject for change in (*aimed, *_invited(diff, targets), *_successors(diff, aimed)))]
@@ -35,7 +38,7 @@ def changes_in_scope(diff: Diff, targets: Sequence[Finding], whole: bool) -> set
             admitted.add(change)
             if subject.sort is Sort.STEP or subject.owner in diff.added_or_removed:
                 pending += members.pop(subject.owner, ())
-    return admitted if whole or not all(map(is_by_rule, targets)) else admitted - _retimed(diff, aims)
+    return admitted
 
 
 def is_in_scope(rewording: Rewording, targets: Sequence[Finding]) -> bool:
@@ -63,21 +66,6 @@ def _opened(target: Finding, diff: Diff, whole: bool) -> Iterator[Subject]:
     # Steps only work together, so to mend one may be to restructure them all.
     elif subject.sort in (*OWNERS.values(), Sort.STEP) or (whole and subject.sort is not Sort.CHART):
         yield subject.owner
-
-
-def _retimed(diff: Diff, aims: Collection[Subject]) -> set[Change]:
-    """Steps that only run at another time. Unless their workflow was rebuilt, no error in another step needs that."""
-    steps = [change for change in diff.changes if change.subject.sort is Sort.STEP]
-    keys = {change: _keys_changed(change) for change in steps}
-    retimed = {change for change in steps if keys[change] in ({"time"}, {"minutes"})}
-    rebuilt = {change.subject.owner for change in steps if "type" in keys[change]}
-    rebuilt |= {change.subject.owner for change in retimed if change.subject in aims}
-    return {change for change in retimed if change.subject.owner not in rebuilt}
-
-
-def _keys_changed(change: Change) -> set[str]:
-    was, now = (content(part.item) if part else frozenset() for part in (change.old, change.new))
-    return differing_keys(was, now)
 
 
 def _is_form(subject: Subject, diff: Diff) -> bool:
@@ -111,7 +99,7 @@ def _successors(diff: Diff, aimed: Sequence[Change]) -> Iterator[Change]:
     A field that takes over as the primary one is a successor too.
     """
     olds = [change.old for change in aimed if change.old]
-    replaced = any(change.old and "type" in _keys_changed(change) for change in aimed)
+    replaced = any(change.old and "type" in change.keys for change in aimed)
     workflows = {old.subject.owner for old in olds if old.subject.sort is Sort.STEP}
     triggers = [flow.trigger for flow in diff.before.workflows if flow.subject in workflows and flow.trigger]
     kinds = {_kind(part) for part in (*olds, *triggers) if part.subject.sort in (Sort.VIEW, Sort.CHART, Sort.STEP)}

@@ -257,23 +257,48 @@ def test_unread_text_changes_only_in_a_target_s_section_or_by_addition():
             Condition.PURPOSE_LOST,
         ),
         (
-            BAD_RECIPIENT,
-            [undone(BAD_RECIPIENT)],
-            [undone(BAD_RECIPIENT), ("weekly Monday", "daily")],
-            Condition.OUT_OF_SCOPE,
-        ),
-        (
             ("hidden fields: [Budget] |", "hidden fields: [Funds] |"),
             [("[Funds]", "[Budget]")],
             [("hidden fields: [Funds] |", "read-only fields: [Budget]; hidden fields:")],
             Condition.ACCESS_CHANGED,
         ),
     ],
-    ids=["inverted", "negated", "retimed", "shown"],
+    ids=["inverted", "negated", "shown"],
 )
 def test_a_mend_gives_no_leave_to_change_what_was_right_beside_it(fault, sound, harmful, condition):
     assert asked(verdict([fault], sound))
     assert broken(verdict([fault], harmful)) == {condition}
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [("### Staff", "### Finance"), ("### Weekly reminder", "### Route a claim"), ("- Receipt: a", "- Number: a")],
+)
+def test_one_of_two_with_the_same_name_may_be_renamed(fault):
+    before = check(edited(CLAIMS, fault))
+    assert asked(verify(before, check(CLAIMS), before.errors))
+
+
+def test_a_missing_field_must_be_added_with_a_type_that_fits():
+    fault = ('set: [Status] = "Approved"', 'set: [Status] = "Approved", [Decided] = NOW()')
+    assert asked(verdict([fault], [new_field("Decided: date")]))
+    assert broken(verdict([fault], [new_field("Decided: modified time")])) == {Condition.CAUSED_ERROR}
+
+
+def test_a_duty_concerns_only_the_tables_that_it_names():
+    duty, grant = ("Submits claims.", "Maintains claims."), ("- Claims: edit; records: add;", "- Claims: read;")
+    faults = [duty, grant, ("create-only fields: [Project] | [Category] | [Amount]; ", "")]
+    assert asked(verdict(faults, [undone(grant)]))
+    more = ("- Projects: read; hidden", "- Projects: edit; records: none; hidden")
+    assert broken(verdict(faults, [undone(grant), more])) == {Condition.ACCESS_CHANGED}
+
+
+@pytest.mark.parametrize("grant", ["- Projects: read", "- Projects: edit; records: none; read rows: [Owner] = me"])
+def test_a_grant_gains_nothing_along_with_its_right_name(grant):
+    sound = "- Projects: read; read rows: [Owner] = me"
+    fault = (sound, "- Work: read; read rows: [Owner] = me")
+    assert asked(verdict([fault], [undone(fault)]))
+    assert Condition.ACCESS_CHANGED in broken(verdict([fault], [(fault[1], grant)]))
 
 
 def test_a_loose_item_that_becomes_unread_is_not_called_deleted():

@@ -1,0 +1,153 @@
+"""A mend of a rule error changes what was wrong, keeps what was right, and leaves the item doing its work."""
+
+from pathlib import Path
+
+import pytest
+
+from domains.checking import check
+from domains.converting import convert
+from domains.document import Format
+from domains.verifying import Condition, Passed, Rejected, verify
+from domains.verifying.spans import spans_in
+from tests.edits import edited
+
+EXAMPLES = Path(__file__).parents[3] / "datasets/examples"
+CLAIMS = (EXAMPLES / "expenses.md").read_text(encoding="utf-8")
+LOANS = (EXAMPLES / "loans.json").read_text(encoding="utf-8")
+
+CHART = ("SUM([Amount])", "SUM([Total])")
+FORMULA = ("[Budget] - [Spent]", "[Budget] - [Costs]")
+LOOKUP = ("[Claims].[Amount]", "[Claims].[Total]")
+LOOKUP_TEST = ("[Project] = this.[Code]", "[Programme] = this.[Code]")
+RECIPIENT = ("{Each claim}.[Approver]", "{Each claim}.[Manager]")
+WRITE = ("[Approver] = {New claim}.[Project].[Owner]", "[Approver] = {New claim}.[Project].[Lead]")
+CASE = ("{New claim}.[Amount] > 500", "{New claim}.[Total] > 500")
+OPTION = ('grid; filter: [Status] = "Waiting"', 'grid; filter: [Status] = "Pending"')
+NEVER = (OPTION[0], f'{OPTION[0]} and [Status] = "Approved"')
+LEVEL = ("- Projects: read; hidden", "- Projects: read; records: add; hidden")
+APPROVE = '     1. Approve: update records; table: Claims; record: {New claim}; set: [Status] = "Approved"\n'
+SPENT = next(line for line in CLAIMS.splitlines(keepends=True) if line.startswith("- Spent"))
+PIE = "pie; table: Claims; group: [Category]; measure: SUM([Amount])"
+
+
+def outcome(before, after, whole=False):
+    checked = check(before)
+    assert checked.errors
+    return verify(checked, check(after), checked.errors, whole)
+
+
+def broken(before, after):
+    verdict = outcome(before, after)
+    assert isinstance(verdict, Rejected), verdict
+    return {reason.condition for reason in verdict.reasons}
+
+
+def as_written(text):
+    return text
+
+
+def as_a_plan(text):
+    return convert(check(text), Format.HOSTPLAN)
+
+
+@pytest.mark.parametrize("form", [as_written, as_a_plan])
+@pytest.mark.parametrize(
+    ("fault", "beside"),
+    [
+        (CHART, ("group: [Category]", "group: [Status]")),
+        (CHART, ('SUM([Amount]); filter: [Status] = "Approved"', 'SUM([Amount]); filter: [Status] = "Waiting"')),
+        (CHART, ("SUM([Amount])", "MAX([Amount])")),
+        (FORMULA, ("[Budget] - [Spent]", "[Budget] + [Spent]")),
+        (LOOKUP, ("aggregate: sum", "aggregate: max")),
+        (LOOKUP_TEST, ('and [Status] = "Approved"', 'and [Status] != "Rejected"')),
+        (LOOKUP_TEST, ("this.[Code] and", "this.[Code] or")),
+        (CASE, ("> 500", "> 900")),
+        (CASE, (APPROVE, APPROVE.replace('"Approved"', '"Approved", [Amount] = 0'))),
+        (WRITE, ('set: [Status] = "Waiting"', 'set: [Status] = "Rejected"')),
+        (WRITE, ("to: {New claim}.[Project].[Owner]", 'to: {New claim}.[Project].[Owner] | "Everyone"')),
+        (WRITE, (next(line for line in CLAIMS.splitlines(keepends=True) if "2. Ask" in line), "")),
+        (RECIPIENT, ("weekly Monday", "daily")),
+        (RECIPIENT, ('where: [Status] = "Waiting"', 'where: [Status] = "Submitted"')),
+        (OPTION, ("[Amount] desc", "[Amount] asc")),
+        (NEVER, ("[Amount] desc", "[Amount] asc")),
+        (LEVEL, ("[Budget] | [Spent] | ", "[Spent] | ")),
+    ],
+)
+def test_what_was_right_beside_a_fault_stays(form, fault, beside):
+    before, after = form(edited(CLAIMS, fault)), form(edited(CLAIMS, beside))
+    assert isinstance(outcome(before, form(CLAIMS)), Passed)
+    assert broken(before, after) == {Condition.OUT_OF_SCOPE}
+    assert isinstance(outcome(before, after, whole=True), Passed)
+
+
+def test_the_reason_says_what_to_keep():
+    (reason,) = outcome(edited(CLAIMS, CASE), edited(CLAIMS, ("> 500", "> 900"))).reasons
+    assert reason.message.endswith("Keep `{New claim}.[Amount] > 500`.")
+
+
+@pytest.mark.parametrize(
+    ("fault", "repair"),
+    [
+        (CHART, [("pie;", "ring;")]),
+        (CHART, [(PIE, f"{PIE}; note: Approved claims only")]),
+        (FORMULA, [("[Budget] - [Spent]", "[Budget] - IFBLANK([Spent], 0)")]),
+        (OPTION, [(OPTION[0], 'grid; filter: [Status] != "Approved"')]),
+        (NEVER, [(OPTION[0], f'{OPTION[0]} or [Status] = "Approved"')]),
+        (RECIPIENT, [("is still waiting", "awaits you")]),
+        (("[Amount] > 500", "[Amount] is empty"), [("[Amount] is not empty", "[Amount] > 0")]),
+        (("table: Claims; group", "table: Projects; group"), []),
+    ],
+)
+def test_a_repair_may_take_another_way(fault, repair):
+    assert isinstance(outcome(edited(CLAIMS, fault), edited(CLAIMS, *repair)), Passed)
+
+
+def test_a_comparison_may_be_restated():
+    before = edited(LOANS, ('["[Due] asc"]', '["[Deadline] asc"]'))
+    assert isinstance(outcome(before, edited(LOANS, ('= false", "sort"', '!= true", "sort"'))), Passed)
+
+
+@pytest.mark.parametrize(
+    ("fault", "evasion"),
+    [
+        (FORMULA, ("[Costs]", "[Budget]")),
+        (FORMULA, ("- Owner: user", "- Costs: formula; expression: `0`\n- Owner: user")),
+        (LOOKUP, (SPENT.replace(*LOOKUP), "- Spent: formula; expression: `0`\n")),
+        (CHART, ("- Receipt: attachment", "- Receipt: attachment\n- Total: formula; expression: `0`")),
+        (("group: [Category]", "group: [Owner]"), ("pie; table: Claims; group: [Owner]", "number card; table: Claims")),
+        (("SUM([Amount])", "SUM([Spending])"), ("SUM([Spending])", "count")),
+        (WRITE, (f", {WRITE[1]}", "")),
+        (WRITE, (WRITE[1], '[Approver] = "Ada"')),
+        (OPTION, ("single select; options: Submitted | Waiting | Approved | Rejected; default: Submitted", "text")),
+        (
+            (APPROVE, APPROVE.replace("record: {New claim}; ", "")),
+            ('update records; table: Claims; set: [Status] = "Approved"', "wait; minutes: 1"),
+        ),
+        (('- Waiting: grid; filter: [Status] = "Waiting"; sort: [Amount] desc', "- Waiting: gantt"), ("gantt", "grid")),
+    ],
+)
+def test_an_item_that_no_longer_does_its_work_is_not_mended(fault, evasion):
+    before = edited(CLAIMS, fault)
+    assert Condition.PURPOSE_LOST in broken(before, edited(before, evasion))
+
+
+def test_a_mend_makes_no_copy_of_another_field():
+    before = edited(CLAIMS, (SPENT, SPENT + SPENT.replace("Spent", "Held").replace("Approved", "Pending")))
+    assert isinstance(outcome(before, before.replace("Pending", "Waiting")), Passed)
+    assert broken(before, before.replace("Pending", "Approved")) == {Condition.PURPOSE_LOST}
+
+
+@pytest.mark.parametrize("stated", ["two weeks before", "提前 14 天", "提前两周"])
+def test_a_span_that_the_requirements_state_is_not_cut_short(stated):
+    before = edited(LOANS, ("on the day 09:00", "14 days before 09:00"), ("on the day a loan", f"{stated} a loan"))
+    assert isinstance(outcome(before, before.replace("14 days before 09", "2 weeks before 09")), Passed)
+    assert broken(before, before.replace("14 days before 09", "7 days before 09")) == {Condition.PURPOSE_LOST}
+
+
+def test_a_span_that_they_do_not_state_is_left_to_a_question():
+    before = edited(LOANS, ("on the day 09:00", "14 days before 09:00"))
+    assert isinstance(outcome(before, LOANS), Passed)
+
+
+def test_spans_are_read_in_minutes():
+    assert spans_in("an hour, a 2-day wait, 三个小时, 二十五天, media days") == {60, 2880, 180}
