@@ -31,13 +31,12 @@ class Judges:
         """On the current version."""
         return self._votes.setdefault((self._progress.checked.version, domain), [])
 
-    def take_first_votes(self) -> None:
-        """Look for findings, unless the version has some already. A failing vote is followed up.
+    def take_first_votes(self, evidence: Evidence) -> None:
+        """Look for findings. A failing vote is followed up.
 
-        The vote that could win a ballot is kept for the release, when it has the trial's evidence before it.
+        The vote that could win a ballot is kept for the release, when the scenarios have been run.
         """
-        if not self._progress.findings:
-            self._hold(lambda ballot: ballot.passes + 1 < ballot.need and (ballot.fails > 0 or not ballot.cast), {})
+        self._hold(lambda ballot: ballot.passes + 1 < ballot.need and (ballot.fails > 0 or not ballot.cast), evidence)
 
     def finish_ballots(self, evidence: Evidence) -> bool:
         """Whether all four are won."""

@@ -28,7 +28,7 @@ class Stages:
         self.progress.take(self.progress.checked)  # A: mechanical fixes and the rules, then the first votes.
         if not has_model:
             return without_a_model(self.progress.checked)
-        self.judges.take_first_votes()
+        self._look_for_findings()
         for stage in Stage.REGULAR, Stage.HARD:  # B, then C, with D whenever they have nothing left to do.
             while self.progress.has_business_findings or not self._release():
                 if stuck := self._pass(stage):
@@ -48,8 +48,13 @@ class Stages:
         self.asker.record(PassBegan(stage, self._passes[stage], fallbacks_left=left - 1))
         if stuck := self.fixers.visit({Domain.TABLES}, {Domain.DASHBOARDS, Domain.WORKFLOWS, Domain.PERMISSIONS}):
             return stuck
-        self.judges.take_first_votes()
+        self._look_for_findings()
         return None
+
+    def _look_for_findings(self) -> None:
+        """Judges are not paid to look at a version that cannot be released."""
+        if not self.progress.findings:
+            self.judges.take_first_votes(self.trial.run_without_scenarios(self.progress.checked))
 
     def _release(self) -> bool:
         """Mend the format, run the design, and finish the ballots on the final bytes."""

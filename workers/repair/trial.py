@@ -1,12 +1,12 @@
 """Running a design before its release. What fails is evidence for a Judge, and never an error."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from domains.checking import Checked
 from domains.design import Design
 from domains.findings import Domain, Subject
-from domains.trial.exercise import exercise
+from domains.trial.exercise import Break, exercise
 from domains.trial.listing import names_and_types
 from domains.trial.results import Mismatch, ScenarioResult
 from domains.trial.running import run_scenarios
@@ -32,25 +32,35 @@ class Trial:
         self.results: dict[str, tuple[ScenarioResult, ...]] = {}
         """By version."""
         self._asker = asker
+        self._breaks: dict[str, tuple[Break, ...]] = {}
         self._scenarios: Scenarios = {}
         self._written_for: Mapping[Subject, object] | None = None
+
+    def run_without_scenarios(self, checked: Checked) -> Evidence:
+        """It costs no call, so even the first votes have it."""
+        return _evidence(self._broken(checked))
 
     def run(self, checked: Checked) -> Evidence:
         scenarios = self._scenarios_for(checked)
         results = self.results[checked.version] = run_scenarios(checked.design, scenarios.values())
-        _, breaks = exercise(checked.design)
+        breaks = self._broken(checked)
         checks = [
             *(Check(each.name, each.requirement, each.passed, each.detail) for each in results),
             *(Check(str(each.subject), None, False, each.message) for each in breaks),
         ]
         self._asker.record(Tried(self._asker.stage, checked.version, tuple(checks)))
-        evidence: dict[Domain, list[str]] = {}
-        for scenario, result in zip(scenarios, results, strict=True):
-            for domain in _domains_of(result.mismatches) if result.passed is False else ():
-                evidence.setdefault(domain, []).append(f"{result.detail}\n  in the scenario {scenario}")
-        for broken in breaks:
-            evidence.setdefault(broken.domain, []).append(f"{broken.subject}: {broken.message}")
-        return {each: [text[:_LONGEST_EVIDENCE] for text in texts[:_MOST_EVIDENCE]] for each, texts in evidence.items()}
+        failures = [
+            (domain, f"{result.detail}\n  in the scenario {scenario}")
+            for scenario, result in zip(scenarios, results, strict=True)
+            if result.passed is False
+            for domain in _domains_of(result.mismatches)
+        ]
+        return _evidence(breaks, failures)
+
+    def _broken(self, checked: Checked) -> tuple[Break, ...]:
+        if checked.version not in self._breaks:
+            _, self._breaks[checked.version] = exercise(checked.design)
+        return self._breaks[checked.version]
 
     def _scenarios_for(self, checked: Checked) -> Scenarios:
         """They are written once, and again only when an edit has taken away or retyped something that they name."""
@@ -72,6 +82,13 @@ class Trial:
         [answer] = self._asker.ask_once([question])
         # Release does not depend on scenarios. Without them, the receipts say that nothing was run.
         return {} if isinstance(answer, Spoiled) else answer
+
+
+def _evidence(breaks: Iterable[Break], failures: Iterable[tuple[Domain, str]] = ()) -> Evidence:
+    evidence: dict[Domain, list[str]] = {}
+    for domain, text in (*failures, *((each.domain, f"{each.subject}: {each.message}") for each in breaks)):
+        evidence.setdefault(domain, []).append(text[:_LONGEST_EVIDENCE])
+    return {domain: texts[:_MOST_EVIDENCE] for domain, texts in evidence.items()}
 
 
 def _read_scenarios(reply: Answer) -> Scenarios:

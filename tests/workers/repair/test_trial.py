@@ -105,10 +105,11 @@ def test_unusable_scenarios_do_not_hold_up_a_release():
     assert (done.result.outcome, set(statuses(done).values())) == ("released", {"judged"})
 
 
-def test_what_breaks_with_generated_rows_or_none_is_evidence_too():
+def test_what_breaks_with_generated_rows_or_none_is_evidence_from_the_first_vote_on():
     share = "- Share: formula; expression: `[Budget] / [Spent]`\n"
     run(edited(EXPENSES, ("- Remaining budget:", share + "- Remaining budget:")), model := Scripted())
-    assert [asked.domain for asked in model.asked if "[Share]" in asked.block("evidence")] == ["tables"]
+    assert [asked.domain for asked in model.asked if "[Share]" in asked.block("evidence")] == ["tables"] * 2
+    assert model.asked[0].domain == "tables"
 
 
 def test_a_receipt_names_real_objects_and_is_bound_to_the_version():
