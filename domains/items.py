@@ -43,7 +43,8 @@ class Item:
         return entry.values if entry else ()
 
     def value(self, key: str) -> Text | None:
-        return next(iter(self.values(key)), None)
+        entry = self.entry(key)
+        return entry.values[0] if entry and entry.values else None
 
     @property
     def is_read_in_part(self) -> bool:

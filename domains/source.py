@@ -44,13 +44,15 @@ class Text(NamedTuple):  # A tuple, since thousands are made for each document a
 
     def strip(self) -> "Text":
         bare = self.text.strip()
+        if bare == self.text:
+            return self
         start = self.text.find(bare)
-        return self if bare == self.text else self.part(start, start + len(bare))
+        return self.part(start, start + len(bare))
 
     def inside(self, *pairs: str) -> "Text":
         """Without the first of these pairs of marks, such as `[]`, that encloses the whole text."""
-        for opening, closing in (tuple(pair) for pair in pairs):
-            if self.text.startswith(opening) and self.text.find(closing, 1) == len(self.text) - 1:
+        for pair in pairs:
+            if self.text[:1] == pair[0] and self.text.find(pair[1], 1) == len(self.text) - 1:
                 return self.part(1, -1)
         return self
 

@@ -3,16 +3,27 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
-
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+from typing import TYPE_CHECKING
 
 from domains.document import BOM, MAX_DEPTH, require_depth
 from domains.source import Lines, Text
 
-# A list and its item are a level each, and markdown-it drops in silence what is nested past its limit.
-_MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_DEPTH + 8}).enable("table").disable(["inline", "text_join"])
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+# markdown-it tries every rule several times on each line, so a rule is left out where a document lacks its sign.
+_SIGNS = {
+    "table": re.compile(r"\n[ \t>]*+[-:|][-:| \t]++$", re.MULTILINE),
+    "lheading": re.compile(r"\n[ \t>]*+[-=]++[ \t]*+$", re.MULTILINE),
+    "blockquote": re.compile(r"\n[-*+\d.) \t]*+>"),
+    "hr": re.compile(r"[-*_][ \t]*+[-*_][ \t]*+[-*_]"),
+    "fence": re.compile(r"```|~~~"),
+    "html_block": re.compile(r"\n[-*+\d.) \t>]*+<"),
+    "reference": re.compile(r"\]:"),
+}
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
 _MARKER = re.compile(r"([ \t\u3000\xa0]*+)(?:[-*+•][ \t\u3000\xa0]|\d{1,9}(?:[.)][ \t\u3000\xa0]|、))")
 
@@ -86,12 +97,12 @@ class Source:
 
 
 def read_blocks(source: Source) -> list[Block]:
-    tokens = _MARKDOWN.parse(source.text.removeprefix(BOM))
+    tokens = _tokens(source.text.removeprefix(BOM))
     require_depth(max((token.level for token in tokens), default=0) // 2, "a list is")
     blocks: list[Block] = []
     indents: list[int] = []
     for index, token in enumerate(tokens):
-        if token.map is None:
+        if token.map is None or token.type in ("inline", "list_item_open"):
             continue
         lines = Lines(token.map[0] + 1, token.map[1])
         match token.type:
@@ -110,6 +121,20 @@ def read_blocks(source: Source) -> list[Block]:
     return blocks
 
 
+def _tokens(text: str) -> list["Token"]:
+    lines = "\n" + text.replace("\r", "\n")
+    return _markdown(without=tuple(rule for rule, sign in _SIGNS.items() if not sign.search(lines))).parse(text)
+
+
+@cache
+def _markdown(without: tuple[str, ...]) -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # Slow to import, and a HostPlan does not need it.
+
+    # A list and its item are a level each, and markdown-it drops in silence what is nested past its limit.
+    markdown = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_DEPTH + 8}).enable("table")
+    return markdown.disable(["inline", "text_join", *without])
+
+
 def _title(source: Source, lines: Lines, content: str) -> Text:
     line = source.lines(lines.line, lines.line)
     start = line.text.find(content)
@@ -118,11 +143,13 @@ def _title(source: Source, lines: Lines, content: str) -> Text:
 
 def _running_text(source: Source, lines: Lines, indents: list[int]) -> Iterator[Paragraph | Bullet]:
     """Bullets nest by their indent, as their author sees them: CommonMark drops a level for one space too few."""
-    markers = {n: _MARKER.match(source.lines(n, n).text) for n in range(lines.line, lines.end_line + 1)}
-    starts = [n for n, marker in markers.items() if marker or n == lines.line]
-    for first, following in zip(starts, [*starts[1:], lines.end_line + 1], strict=True):
-        text, place = source.lines(first, following - 1), Lines(first, following - 1)
-        if marker := markers[first]:
+    first = lines.line
+    for last in range(lines.line, lines.end_line + 1):
+        if last < lines.end_line and not _MARKER.match(source.lines(last + 1, last + 1).text):
+            continue
+        text, place = source.lines(first, last), Lines(first, last)
+        first = last + 1
+        if marker := _MARKER.match(text.text):
             indent = len(marker[1].expandtabs(4))
             while indents and indents[-1] >= indent - 1:
                 indents.pop()
@@ -133,7 +160,7 @@ def _running_text(source: Source, lines: Lines, indents: list[int]) -> Iterator[
             yield Paragraph(text.strip(), place)
 
 
-def _rows(tokens: list[Token], start: int) -> Iterator[Row]:
+def _rows(tokens: list["Token"], start: int) -> Iterator[Row]:
     end = next(index for index in range(start, len(tokens)) if tokens[index].type == "table_close")
     cells = [(token.map[0] + 1, token.content) for token in tokens[start:end] if token.type == "inline" and token.map]
     for line, row in groupby(cells, key=lambda cell: cell[0]):

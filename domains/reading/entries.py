@@ -1,7 +1,7 @@
 """The grammar of one item: `name: type; key: value; key: value`."""
 
 import re
-from collections.abc import Iterator
+from itertools import pairwise
 
 from domains import platform
 from domains.findings import Sort
@@ -14,23 +14,35 @@ _ENCLOSED = (
     r'`[^`]*+`|"(?:[^"\\]|\\.)*+"|“[^“”]*+”|「[^「」]*+」|\[[^\[\]]*+\]|【[^【】]*+】|\{[^{}]*+\}'
     r'|\((?:[^()"]|"[^"]*+"|\([^()]*+\))*+\)|（[^（）]*+）'
 )
-_SEMICOLON, _COLON, _BAR, _COMMA, _SLASH = (
-    re.compile(f"{_ENCLOSED}|(?P<mark>[{marks}])") for marks in (";；", ":：", "|｜", "、,，", "/")
-)
+
+
+def _up_to(marks: str) -> str:
+    """A pattern for text as far as one of these marks that nothing encloses, without the space at its end."""
+    return rf'(?:\s*+(?:[^\s{marks}`"“「\[【{{(（]++|{_ENCLOSED}|[^\s{marks}]))++'
+
+
+_PAIR = re.compile(rf"(?=[^\s;；])(?P<key>(?:{_up_to(';；:：')})?)(?:\s*+[:：]\s*+(?P<value>(?:{_up_to(';；')})?))?")
+_BAR, _COMMA, _SLASH = (re.compile(f"{_ENCLOSED}|(?P<mark>[{marks}])") for marks in ("|｜", "、,，", "/"))
 
 
 def read_item(sort: Sort, text: Text, location: Location, words: Vocabulary) -> Item | None:
     """The item that a line spells, known type or not; None if the line has another shape."""
-    head, *rest = _split(text, _SEMICOLON) or [text]
-    name, written_type = _pair(head)
-    if written_type is None or not name.text:
+    pairs = _PAIR.finditer(text.text)
+    head = next(pairs, None)
+    if head is None or not head["key"] or head["value"] is None:
         return None
-    entries = []
-    for key, value in map(_pair, rest):
-        known = words.word(f"{sort}-keys", key.text) if value else None
-        entries.append(Entry(known, key, read_values(known, value.inside("``")) if value else ()))
+    name, written_type = text.part(*head.span("key")), text.part(*head.span("value"))
+    entries = tuple(_entry(text, pair, f"{sort}-keys", words) for pair in pairs)
     type_ = words.word(f"{sort}-types", written_type.text)
-    return as_noted(Item(sort, name.inside("``"), location, type_, written_type, tuple(entries)))
+    return as_noted(Item(sort, name.inside("``"), location, type_, written_type, entries))
+
+
+def _entry(text: Text, pair: re.Match[str], keys: str, words: Vocabulary) -> Entry:
+    written = text.part(*pair.span("key"))
+    if pair["value"] is None:
+        return Entry(None, written, ())
+    key = words.word(keys, written.text)
+    return Entry(key, written, read_values(key, text.part(*pair.span("value")).inside("``")))
 
 
 def read_values(key: str | None, value: Text) -> tuple[Text, ...]:
@@ -41,21 +53,7 @@ def read_values(key: str | None, value: Text) -> tuple[Text, ...]:
 
 def split_list(value: Text, on_slash: bool = True) -> tuple[Text, ...]:
     for separator in (_BAR, _COMMA, _SLASH) if on_slash else (_BAR, _COMMA):
-        if next(_marks(value, separator), None) is not None:
-            return tuple(part.inside("``") for part in _split(value, separator))
+        if marks := [match.start() for match in separator.finditer(value.text) if match.lastgroup]:
+            parts = (value.part(start + 1, end).strip() for start, end in pairwise([-1, *marks, len(value.text)]))
+            return tuple(part.inside("``") for part in parts if part.text)
     return (value,) if value.text else ()
-
-
-def _marks(text: Text, separator: re.Pattern[str]) -> Iterator[int]:
-    return (match.start() for match in separator.finditer(text.text) if match.lastgroup)
-
-
-def _split(text: Text, separator: re.Pattern[str]) -> list[Text]:
-    marks = list(_marks(text, separator))
-    parts = (text.part(start + 1, end).strip() for start, end in zip([-1, *marks], [*marks, None], strict=True))
-    return [part for part in parts if part.text]
-
-
-def _pair(text: Text) -> tuple[Text, Text | None]:
-    colon = next(_marks(text, _COLON), None)
-    return (text, None) if colon is None else (text.part(0, colon).strip(), text.part(colon + 1).strip())

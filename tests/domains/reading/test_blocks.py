@@ -1,0 +1,25 @@
+import pytest
+
+from domains.reading.blocks import Source, read_blocks
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("text", "blocks"),
+    [
+        ("a | b\n- | -", "Paragraph Bullet"),
+        ("a | b\n-|-\nc | d", "PipeTable"),
+        ("> | a |\n> |:-:| ", "PipeTable"),
+        ("Title\n=\ntext", "Heading Paragraph"),
+        ("- Title\n  -- \n", "Heading"),
+        ("> # Title", "Heading"),
+        ("1. > # Title", "Heading"),
+        ("a\n_ _ _\nb", "Paragraph Paragraph"),
+        ("~~~\n# Title\n~~~", "Code"),
+        ("- <!--\n  # Title -->", "Code"),
+        ("[a]: https://example.com\n\ntext", "Paragraph"),
+    ],
+)
+def test_each_construct_is_read_when_it_is_the_only_one_in_its_document(text, blocks, line_end):
+    read = read_blocks(Source(text.replace("\n", line_end)))
+    assert [type(block).__name__ for block in read] == blocks.split()
