@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from domains.binding.binder import bind
 from domains.design import Design, Part
 from domains.document import Format, format_of, require_readable, version
+from domains.expressions.syntax import Parser, parse
 from domains.findings import Finding, Severity, Sort
 from domains.house import DEFAULT_HOUSE, House
 from domains.items import Outline, Passage
@@ -42,6 +43,7 @@ class Checked:
     design: Design = field(repr=False)
     findings: tuple[Finding, ...]
     waived: tuple[Finding, ...]
+    parser: Parser = field(compare=False, repr=False)  # Remembers the expressions of this document's versions.
 
     @property
     def query(self) -> str:
@@ -88,15 +90,24 @@ class Checked:
 
 def check(text: str, query: str = "", house: House = DEFAULT_HOUSE) -> Checked:
     """Raises Unreadable for what is no document, or is past a limit."""
+    return _check(text, query, house, cache(parse))
+
+
+def recheck(earlier: Checked, text: str) -> Checked:
+    """`check` for a later version of a document, which shares most of its expressions."""
+    return _check(text, earlier.query, earlier.house, earlier.parser)
+
+
+def _check(text: str, query: str, house: House, parser: Parser) -> Checked:
     require_readable(text)
     words = vocabulary(house.words)
-    design = bind(_READERS[format_of(text)](text, words), words, query)
+    design = bind(_READERS[format_of(text)](text, words), words, query, parser)
     kept: list[Finding] = []
     waived: list[Finding] = []
     findings = (finding for rule in RULES.values() for finding in _findings(rule, design, house))
     for finding in sorted(findings, key=_position):
         (waived if any(waiver.covers(finding) for waiver in house.waivers) else kept).append(finding)
-    return Checked(text, house, design, tuple(kept), tuple(waived))
+    return Checked(text, house, design, tuple(kept), tuple(waived), parser)
 
 
 def _findings(rule: Rule, design: Design, house: House) -> Iterator[Finding]:

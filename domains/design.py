@@ -13,6 +13,7 @@ from typing import Literal, TypeVar
 from domains import platform
 from domains.expressions.types import Type
 from domains.findings import Sort, Subject
+from domains.graph import Graph
 from domains.items import Item, Outline, Passage, Requirement, walk
 from domains.phrasing import a
 from domains.source import Text
@@ -28,10 +29,10 @@ class Part:
 
     subject: Subject
     item: Item = field(compare=False, repr=False)
+    name: str = field(init=False, compare=False, repr=False)  # Stored, since a trial reads it for every cell.
 
-    @property
-    def name(self) -> str:
-        return self.subject.path[-1]
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", self.subject.path[-1])
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ class Table(Part):
     fields: Mapping[str, Field]  # In order, the implied ones last.
     views: tuple[View, ...]
 
-    @property
+    @cached_property
     def primary(self) -> Field | None:
         return next((field for field in self.fields.values() if not field.implied), None)
 
@@ -198,6 +199,10 @@ class Grant(Part):
     read_only: tuple[Field, ...] = ()
     create_only: tuple[Field, ...] = ()
     hidden: tuple[Field, ...] = ()
+
+    @property
+    def names_one(self) -> bool:
+        return self.name != ALL_TABLES
 
     @property
     def can_edit(self) -> bool:
@@ -335,6 +340,17 @@ class Design:
     def parts_of(self, items: Iterable[Item], parent: Subject | None = None) -> Iterator[Part]:
         """These items and all that is under them. A grant is typed, since ALL_TABLES has a name in each language."""
         return (self._grants_by_item.get(id(item)) or Part(subject, item) for subject, item in walk(items, parent))
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph(self)
+
+    def reads(self, field: Field) -> list[Field]:
+        """The fields that the definition of a formula or a lookup names."""
+        definition = self.definitions.get(field)
+        if isinstance(definition, Lookup):
+            return [*filter(None, [definition.source]), *fields_in(definition.where)]
+        return list(fields_in(definition))
 
     def primary_behind(self, link: Field) -> Field | None:
         """The field that a link is shown and compared as: the primary one of its table."""

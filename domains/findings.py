@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 from domains.source import Edit, Location
 
@@ -51,8 +52,7 @@ DOMAINS = {
 }
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class Subject:
+class Subject(NamedTuple):  # A tuple, since it is the key of every index and the quickest to hash.
     """An object by its names, which outlast line numbers: `Subject(Sort.FIELD, ("Deals", "Amount"))`.
 
     A step is (workflow, step) however deep it stands, a case (workflow, branch, case), a passage its headings.

@@ -1,12 +1,16 @@
 """What each part of a design uses. A name that is missing is in the graph too, as what it would have named."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from domains.design import ALL_TABLES, Design, Field, Lookup, Part, Undefined
 from domains.findings import Sort, Subject
 from domains.terms import AllRows, Get, Output
+
+if TYPE_CHECKING:
+    from domains.design import Design, Field, Part, Undefined
 
 Node = TypeVar("Node", bound=Hashable)
 
@@ -87,7 +91,7 @@ def _named_by_keys(design: Design) -> Iterator[tuple[Part, Subject]]:
     yield from ((chart, _table(chart.table)) for chart in design.charts if chart.table)
     yield from ((step, _table(step.table)) for step in design.steps if step.table)
     for grant in design.grants:
-        if grant.on and grant.name != ALL_TABLES:
+        if grant.on and grant.names_one:
             yield grant, Subject(grant.on, (grant.name,))
     for field in design.fields:
         if field.implied and field.target and field.reverse:
@@ -95,9 +99,8 @@ def _named_by_keys(design: Design) -> Iterator[tuple[Part, Subject]]:
 
 
 def _listed_fields(design: Design) -> Iterator[tuple[Part, Iterable[Field | None]]]:
-    for field, definition in design.definitions.items():
-        if isinstance(definition, Lookup):
-            yield field, [definition.source]
+    for field in design.definitions:
+        yield field, design.reads(field)
     for view in design.views:
         ordered = [order.field for order in view.sort]
         yield view, (*view.group, *ordered, *view.fields, view.start, view.end, view.title, view.cover)

@@ -8,7 +8,7 @@ from typing import Any
 
 from jsonpointer import JsonPointer
 
-from domains.checking import Checked, check
+from domains.checking import Checked, recheck
 from domains.document import BOM, Unreadable
 from domains.json_text import rewrite
 from domains.reading.blocks import Source
@@ -24,7 +24,7 @@ def mend(checked: Checked) -> Checked:
         if not edits:
             break
         try:
-            checked = check(_edited(checked.text, edits), checked.query, checked.house)
+            checked = recheck(checked, _edited(checked.text, edits))
         except Unreadable:  # The mend took it past a limit, or laid bare a part that is.
             break
     return checked

@@ -8,12 +8,13 @@ from domains.binding.names import Names
 from domains.binding.roles import bind_role
 from domains.binding.workflows import bind_workflow
 from domains.design import Dashboard, Design, Expression, Malformed, Part, Table, Undefined
+from domains.expressions.syntax import Parser, parse
 from domains.findings import Sort, Subject
 from domains.items import Outline, subject_of
 from domains.vocabulary import Vocabulary
 
 
-def bind(outline: Outline, words: Vocabulary, query: str = "") -> Design:
+def bind(outline: Outline, words: Vocabulary, query: str = "", parser: Parser = parse) -> Design:
     owners: dict[Sort, list[Part]] = defaultdict(list)
     for item in outline.items:
         owners[item.sort].append(Part(subject_of(item), item))
@@ -21,7 +22,7 @@ def bind(outline: Outline, words: Vocabulary, query: str = "") -> Design:
     for part in owners[Sort.TABLE]:
         first.setdefault(part.name, part)
 
-    names = Names(words, {name: {} for name in first})
+    names = Names(words, parser, {name: {} for name in first})
     declare_fields(names, {name: part.item for name, part in first.items()})
     definitions = define_fields(names)
     tables = {name: _table(names, part) for name, part in first.items()}

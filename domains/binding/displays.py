@@ -7,7 +7,7 @@ from domains.binding.names import Names
 from domains.binding.scope import Scope
 from domains.binding.values import QUOTES, bind_condition
 from domains.design import Chart, Measure, Order, Part, Place, View
-from domains.expressions.syntax import Parsed, parse
+from domains.expressions.syntax import Parsed
 from domains.phrasing import either
 from domains.source import Text
 
@@ -56,7 +56,7 @@ def _order(names: Names, part: Part, table: str, value: Text) -> Order | None:
 def _measure(names: Names, part: Part, table: str | None, value: Text) -> Measure | None:
     if names.words.word("words", value.text) == "count":
         return Measure("count")
-    parsed = parse(value.text, formula=False)
+    parsed = names.parse(value.text)
     if isinstance(parsed, Parsed) and (call := parsed.roots[0]).form == "call" and len(call.children) == 1:
         function = names.words.word("mistaken-functions", call.value) or call.value.upper()
         if function in platform.ROLLUPS:

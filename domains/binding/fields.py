@@ -8,7 +8,7 @@ from domains.binding.names import Names
 from domains.binding.scope import Scope, opaque, record_of
 from domains.binding.values import QUOTES, as_date, bind_condition, bind_term
 from domains.design import Field, Lookup, Part, Place
-from domains.expressions.syntax import Parsed, Syntax, parse
+from domains.expressions.syntax import Parsed, Syntax
 from domains.expressions.types import DATE, NUMBER, TEXT, UNKNOWN, USER, Kind, Type
 from domains.findings import Sort, Subject
 from domains.items import Item
@@ -106,7 +106,7 @@ def _default(scope: Scope, kind: Kind, source: Text) -> Term:
         return day
     if kind is Kind.USER and word == "me":
         return Viewer(source, USER)
-    parsed = parse(written, formula=False) if kind is Kind.NUMBER else None
+    parsed = scope.names.parse(written) if kind is Kind.NUMBER else None
     if isinstance(parsed, Parsed) and [root.form for root in parsed.roots] == ["number"]:
         return Constant(source, NUMBER, float(parsed.roots[0].value))
     return Constant(source, TEXT, written)
@@ -140,7 +140,7 @@ def _aggregated(each: Type, aggregate: str) -> Type:
 
 
 def _source(names: Names, field: Field, text: Text) -> tuple[str | None, Field | None]:
-    parsed = parse(text.text, formula=False)
+    parsed = names.parse(text.text)
     match parsed:
         case Parsed(roots=(Syntax(form="member", children=(Syntax(form="name") as holder,)) as member,)):
             names.respell_habits(field, text, parsed)

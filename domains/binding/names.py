@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from domains.design import Expression, Field, Malformed, Part, Undefined
-from domains.expressions.syntax import Parsed
+from domains.expressions.syntax import Parsed, Parser
 from domains.phrasing import either
 from domains.source import Text
 from domains.vocabulary import WORDS, Vocabulary, fold
@@ -12,6 +12,7 @@ from domains.vocabulary import WORDS, Vocabulary, fold
 @dataclass
 class Names:
     words: Vocabulary
+    parse: Parser
     fields: dict[str, dict[str, Field]]  # By table.
     untyped: set[Field] = field(default_factory=set)  # Formulas and lookups whose definitions are not yet bound.
     awaited: list[Field] = field(default_factory=list)  # Those of them that have been asked for.

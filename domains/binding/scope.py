@@ -1,7 +1,7 @@
 """Turns syntax into typed terms, by the names that are in scope at one place."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from domains.binding.names import Names
 from domains.design import Field, Part, Place, Step, Undefined
@@ -39,14 +39,13 @@ def _output_of(step: Step) -> Type:
             return record_of(step.table)
 
 
-@dataclass(frozen=True, slots=True)
-class Scope:
+class Scope(NamedTuple):
     names: Names
     part: Part
     place: Place
     table: str | None = None  # Whose fields a bare [F] names.
     own: str | None = None  # The table of `this`.
-    steps: Mapping[str, Step] = field(default_factory=dict)
+    steps: Mapping[str, Step] = {}
     current: Type | None = None
     beside: Field | None = None  # The field that a value is compared with or written to.
 
@@ -192,7 +191,7 @@ class Scope:
         for index, child in enumerate(node.children):
             if index and (function is None or function.parameter(index, len(node.children)).per_element):
                 element = arguments[0].type.one() if function else UNKNOWN
-                arguments.append(replace(self, current=element).term(child, text))
+                arguments.append(self._replace(current=element).term(child, text))
             elif not index and node.value in _TABLE_FUNCTIONS and child.value in self.names.fields:
                 arguments.append(self._receiver(child, text))
             else:

@@ -1,13 +1,12 @@
 """Binds the value of one key: a formula, a condition, writes, a reference, or text with references in it."""
 
 import re
-from dataclasses import replace
 from datetime import datetime
 from typing import Literal, TypeVar
 
 from domains.binding.scope import Scope, opaque
 from domains.design import Expression, Field, Place, Write
-from domains.expressions.syntax import Syntax, Unparsed, parse
+from domains.expressions.syntax import Syntax, Unparsed
 from domains.expressions.types import DATE, TEXT, Kind
 from domains.source import Text
 from domains.terms import Comparison, Condition, Constant, Get, Junction, Operator, Template, Term
@@ -45,7 +44,7 @@ def bind_writes(scope: Scope, table: str | None, text: Text) -> list[Write]:
             continue
         target, value = root.children
         field = scope.names.listed_field(scope.part, table, text.part(*target.span))
-        term = _noted(scope, _value(replace(scope, beside=field), value, text))
+        term = _noted(scope, _value(scope._replace(beside=field), value, text))
         if field:
             writes.append(Write(field, term))
     return writes
@@ -78,7 +77,7 @@ def _parse(scope: Scope, text: Text, single: bool) -> tuple[Syntax, ...]:
     if (bare := text.inside("``")) != text:  # In a plan. A SpecDoc's reader has taken them off.
         scope.names.respell(scope.part, text, bare.text)
         return ()
-    parsed = parse(text.text, formula=scope.place is Place.FORMULA)
+    parsed = scope.names.parse(text.text, formula=scope.place is Place.FORMULA)
     if isinstance(parsed, Unparsed):
         scope.refuse("syntax", text, parsed.advice)
         return ()
@@ -102,7 +101,7 @@ def _condition(scope: Scope, node: Syntax, text: Text) -> Condition:
         advice = f"The sides are swapped: put a field of {scope.table} on the left."
         return scope.refuse("unsupported-value", source, advice)
     left = scope.term(node.children[0], text)
-    beside = replace(scope, beside=left.field) if isinstance(left, Get) else scope
+    beside = scope._replace(beside=left.field) if isinstance(left, Get) else scope
     right = _value(beside, node.children[1], text) if len(node.children) > 1 else None
     return Comparison(source, left, Operator(node.value), right)
 

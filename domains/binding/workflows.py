@@ -43,13 +43,13 @@ def _step(scope: Scope) -> Step:
         return Step(part.subject, item, None)
     table = names.table(part, item.value("table"))
     place = _CONDITION_PLACES.get(item.type, Place.RECORD_FILTER)
-    writing = replace(scope, place=Place.WRITE)
+    writing = scope._replace(place=Place.WRITE)
     return Step(
         part.subject,
         item,
         item.type,
         table,
-        where=bind_condition(replace(scope, place=place, table=table), item.value("where")),
+        where=bind_condition(scope._replace(place=place, table=table), item.value("where")),
         watch=names.listed_fields(part, table, "watch"),
         field=names.listed_field(part, table, item.value("field")),
         time=_time(names, part, item.value("time")),
@@ -70,11 +70,11 @@ def _reference(scope: Scope, value: Text | None) -> Term | None:
     if value and value.text in scope.steps:
         scope.names.respell(scope.part, value, f"{{{value.text}}}")
         return None
-    return bind_term(replace(scope, place=Place.RECORD), value) if value else None
+    return bind_term(scope._replace(place=Place.RECORD), value) if value else None
 
 
 def _recipient(scope: Scope, value: Text) -> Term | None:
-    bare, scope = value.inside(*QUOTES), replace(scope, place=Place.RECIPIENT)
+    bare, scope = value.inside(*QUOTES), scope._replace(place=Place.RECIPIENT)
     return bind_term(scope, bare) if bare.text.startswith(("{", "[", "｛")) else bind_text(scope, value)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import assert_never
 
-from domains.checking import Checked, check
+from domains.checking import Checked, recheck
 from domains.converting.hostplan import write_hostplan
 from domains.converting.specdoc import write_specdoc
 from domains.document import BOM, Format, format_of
@@ -17,12 +17,12 @@ from domains.source import Pointer, Text
 def convert(checked: Checked, to: Format) -> str:
     if to is Format.HOSTPLAN and _is_a_plan(checked):
         return checked.text.removeprefix(BOM)
-    graph = Graph(checked.design)
+    graph = checked.design.graph
     text = _write(checked.outline, graph, to)
     if not any(part.item.loose for part in checked.design.written):
         return text
     # The standard form would make errors of what was only unread, so the items concerned say how they were read.
-    faulty = {error.subject for error in check(text, checked.query, checked.house).errors}
+    faulty = {error.subject for error in recheck(checked, text).errors}
     faulty -= {error.subject for error in checked.errors}
     items = tuple(_marked(item, subject_of(item), faulty) for item in checked.outline.items)
     return _write(replace(checked.outline, items=items), graph, to)

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
@@ -43,6 +43,12 @@ class Unparsed:
     advice: str
 
 
+class Parser(Protocol):
+    """`parse`, or `parse` with a memory."""
+
+    def __call__(self, text: str, *, formula: bool = False) -> Parsed | Unparsed: ...
+
+
 _SYMBOLS = {"==": "=", "<>": "!=", "≠": "!=", "≥": ">=", "≤": "<=", "×": "*", "÷": "/", "−": "-", "–": "-"}
 _WORDS = {"包含": "contains", "不包含": "does not contain", "为空": "is empty", "不为空": "is not empty"}
 _JUNCTIONS = {"AND": ("&&", "and", "且"), "OR": ("||", "or", "或")}
@@ -57,7 +63,7 @@ _ADVICE = {
 }
 
 
-def parse(text: str, *, formula: bool) -> Parsed | Unparsed:
+def parse(text: str, *, formula: bool = False) -> Parsed | Unparsed:
     parser = _parser().parse_interactive(text)
     habits: list[Habit] = []
     depth = 0

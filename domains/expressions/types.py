@@ -1,6 +1,6 @@
 """The types of values in formulas, conditions and references."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 
 
@@ -29,10 +29,10 @@ class Type:
         return self.kind is not Kind.UNKNOWN
 
     def one(self) -> "Type":
-        return replace(self, many=False) if self.many else self
+        return Type(self.kind, False, self.table) if self.many else self
 
     def listed(self) -> "Type":
-        return self if self.many else replace(self, many=True)
+        return self if self.many else Type(self.kind, True, self.table)
 
     def __str__(self) -> str:
         noun = f"record of {self.table}" if self.table else self.kind.value

@@ -141,13 +141,14 @@ class Base:
                 if cell != self.cell(record, column):
                     changes.setdefault(record, set()).add(column.name)
                 record.cells[column.name] = cell
-        self._forget([(changed.table.name, name) for changed, names in changes.items() for name in names])
+        if self._kept:
+            self._forget([(changed.table.name, name) for changed, names in changes.items() for name in names])
         return changes
 
     def _stamp(self, record: Record, author: Cell) -> set[str]:
         stamps: dict[str | None, Cell] = {"modified time": self.now, "modified by": author}
         values = {column: stamps[column.type] for column in record.table.fields.values() if column.type in stamps}
-        return self.write(record, values).get(record, set())
+        return self.write(record, values).get(record, set()) if values else set()
 
     def _default(self, field: Field, author: Cell) -> Value:
         scope = Scope(self, viewer=author)

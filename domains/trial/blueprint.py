@@ -8,7 +8,7 @@ from domains.expressions.functions import FUNCTIONS
 from domains.findings import Domain, Subject
 from domains.items import Passage
 from domains.source import Lines, Location
-from domains.terms import AllRows, Call, Condition, Get, Output, Term, descend, fields_in
+from domains.terms import AllRows, Call, Condition, Get, Output, Term, descend
 
 # What a value can depend on: a field as (table, field), which rows a table has as (table,), and the clock.
 Input = tuple[str, ...]
@@ -23,13 +23,6 @@ class Blueprint:
     def __init__(self, design: Design) -> None:
         self.design = design
         self._gaps: dict[Subject, str | None] = {}
-
-    def reads(self, field: Field) -> list[Field]:
-        """The fields that its definition names."""
-        definition = self.design.definitions.get(field)
-        if isinstance(definition, Lookup):
-            return [*filter(None, [definition.source]), *fields_in(definition.where)]
-        return list(fields_in(definition))
 
     def behind(self, fields: Iterable[Field]) -> list[Field]:
         """These fields and all that they are computed from, the nearest first."""
@@ -64,7 +57,7 @@ class Blueprint:
 
     def _needs(self, field: Field) -> list[Field]:
         primary = self.design.primary_behind(field)
-        return [primary] if primary else self.reads(field)
+        return [primary] if primary else self.design.reads(field)
 
     def _inputs(self, field: Field) -> Iterator[Input]:
         yield (field.table,)
@@ -110,6 +103,8 @@ class Blueprint:
 
     def gap_if_unset(self, field: Field) -> str | None:
         """Unread text may say that a stored field has a default, or is calculated."""
+        if not self.design.unread:
+            return self.gap(field)
         passages = self.design.unread_under.get(field.subject.owner, ())
         mention = next((passage for passage in passages if field.name in passage.text), None)
         return self.gap(field) or (_unread(mention, f"about [{field.name}]") if mention else None)

@@ -50,7 +50,9 @@ def held_as(field: Field, values: tuple[Value, ...]) -> Value:
 
 
 def members(value: Value) -> tuple[Value, ...]:
-    return tuple(member for member in flat([value]) if member != "")
+    if isinstance(value, tuple):
+        return tuple([member for member in flat(value) if member != ""])
+    return () if value is None or value == "" else (value,)
 
 
 def label(value: Value) -> str:

@@ -50,10 +50,8 @@ class Scope(NamedTuple):
     outputs: Mapping[str, Produced] = {}
 
 
-def evaluate(term: Term, scope: Scope) -> Value:  # noqa: C901
+def evaluate(term: Term, scope: Scope) -> Value:
     match term:
-        case Get(base=Output() as output):
-            return _output(output, scope, term.field)
         case Get():
             return _get(term, scope)
         case Constant():
@@ -91,6 +89,8 @@ def own_values(fields: list[Field], scope: Scope) -> tuple[object, ...]:
 
 
 def _get(term: Get, scope: Scope) -> Value:
+    if isinstance(term.base, Output):
+        return _output(term.base, scope, term.field)
     held = evaluate(term.base, scope)
     if not isinstance(held, tuple):
         return _field_of(held, term.field, scope)

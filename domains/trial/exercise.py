@@ -44,7 +44,8 @@ def exercise(design: Design) -> tuple[Automation, tuple[Break, ...]]:
     """The base after a week with generated rows, and what broke there or with no rows: once for each object."""
     blueprint = Blueprint(design)
     rows = ROWS * len(design.tables) + len(design.fields)
-    full, empty, lonely = (Automation(Base(blueprint, DEFAULT_NOW, rows)) for _ in range(3))
+    full, empty = (Automation(Base(blueprint, DEFAULT_NOW, rows)) for _ in range(2))
+    lonely = Base(blueprint, DEFAULT_NOW, rows)
     samples = Samples(full.base)
     with full.base.doubting():
         samples.fill()
@@ -58,7 +59,7 @@ def exercise(design: Design) -> tuple[Automation, tuple[Break, ...]]:
     found = (
         *_formula_breaks(full.base),
         *_step_breaks(full, "With generated rows"),
-        *_lonely_breaks(lonely.base),
+        *_lonely_breaks(lonely),
         *_step_breaks(empty, "With no rows"),
     )
     first: dict[Subject, Break] = {}
@@ -114,7 +115,7 @@ def _formula_breaks(base: Base) -> Iterator[Break]:
     for field in base.design.definitions:
         rows = base.rows[field.table]
         errors = {record: error for record in rows if (error := _own_error(record, field))}
-        reads_text = any(other.value.kind is Kind.TEXT for other in base.blueprint.reads(field))
+        reads_text = any(other.value.kind is Kind.TEXT for other in base.design.reads(field))
         always = len(errors) == len(rows) and not reads_text
         for record, error in errors.items():
             if always or isinstance(error.cause, DivisionByZero):

@@ -1,8 +1,9 @@
 """Generated rows: the same every time, and shaped by the design so that its filters and triggers have work to do."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime, timedelta
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import islice
 from random import Random
 
 from domains import platform
@@ -38,6 +39,7 @@ _TEXTS = {
 class Samples:
     def __init__(self, base: Base) -> None:
         self._base, self._today = base, midnight(base.now)
+        self._makers: dict[Field, Callable[[int], Value]] = {}
         self._thresholds: dict[Field, list[float]] = {}
         for _, comparison in base.design.every(Comparison):
             match comparison:
@@ -67,7 +69,9 @@ class Samples:
         return {field: value for field in typed if not is_blank(value := self.value(field, index))}
 
     def value(self, field: Field, index: int) -> Value:
-        return held_as(field, members(self._member(field, index)))
+        if (make := self._makers.get(field)) is None:
+            make = self._makers[field] = self._maker(field)
+        return held_as(field, members(make(index)))
 
     def meeting(self, condition: Condition | None) -> dict[Field, Value]:
         """Values for stored fields that make the condition hold, as far as that can be seen from it."""
@@ -82,29 +86,31 @@ class Samples:
                 return {field: blank_of(field)}
         return {}
 
-    def _member(self, field: Field, index: int) -> Value:
-        seed = repr(field.subject.path)
+    def _maker(self, field: Field) -> Callable[[int], Value]:
+        """What gives the field's value in each row."""
+        deal = partial(_dealt, repr(field.subject.path))
         match field.value.kind:
             case Kind.NUMBER:
-                numbers = self._thresholds.get(field) or _NUMBERS.get(field.type or "", _OTHER_NUMBERS)
-                return _dealt(numbers, seed, index)
+                return partial(deal, self._thresholds.get(field) or _NUMBERS.get(field.type or "", _OTHER_NUMBERS))
             case Kind.DATE:
-                return self._date(field, index)
+                day = self._day_of(field)
+                return lambda index: day + timedelta(_DAYS_FROM_NOW[index % len(_DAYS_FROM_NOW)])
             case Kind.BOOLEAN:
-                return index % 3 == 1
+                return lambda index: index % 3 == 1
             case Kind.OPTION:
-                return _dealt(field.options, seed, index)
+                return partial(deal, field.options)
             case Kind.USER:
-                return _dealt(PEOPLE, seed, index)
+                return partial(deal, PEOPLE)
             case Kind.RECORD:
-                return _dealt(list(self._base.rows.get(field.target or "", ())), seed, index)
+                return partial(deal, self._base.rows.get(field.target or "", ()))
             case _:
-                return _TEXTS.get(field.type or "", "{name} {number}").format(name=field.name, number=index + 1) or None
+                text = _TEXTS.get(field.type or "", "{name} {number}")
+                return lambda index: text.format(name=field.name, number=index + 1)
 
-    def _date(self, field: Field, index: int) -> datetime:
+    def _day_of(self, field: Field) -> datetime:
         """Later fields get later dates, all moved so that the table's reminder falls due in the coming days."""
         dates = [other for other in self._base.design.tables[field.table].fields.values() if other.type == "date"]
-        days = _DAYS_FROM_NOW[index % len(_DAYS_FROM_NOW)] + _DAYS_BETWEEN_FIELDS * dates.index(field)
+        days = _DAYS_BETWEEN_FIELDS * dates.index(field)
         for _, trigger in self._base.blueprint.triggers:
             if isinstance(trigger.time, Offset) and trigger.field in dates:
                 offset = round(max(-365, min(365, trigger.time.amount * DAYS_IN[trigger.time.unit])))
@@ -124,9 +130,9 @@ class Samples:
                 return
 
 
-def _dealt(choices: Sequence[Value], seed: str, index: int) -> Value:
+def _dealt(seed: str, choices: Iterable[Value], index: int) -> Value:
     """Like cards: each choice comes once before any comes again."""
-    deck = list(choices[:ROWS])
+    deck = list(islice(choices, ROWS))
     if not deck:
         return None
     deal, place = divmod(index, len(deck))

@@ -86,6 +86,6 @@ def _inputs(field: Field, record: Record) -> str:
     if field.table != record.table.name:
         return ""
     base = record.base
-    inputs = [other for other in base.blueprint.reads(field) if other.table == field.table and field.type == "formula"]
+    inputs = [other for other in base.design.reads(field) if other.table == field.table and field.type == "formula"]
     shown = list(dict.fromkeys([field, *inputs]))[:_SHOWN]
     return ", ".join(f"[{other.name}] is {display(base.cell(record, other), 60) or 'empty'}" for other in shown)

@@ -3,10 +3,9 @@ import json
 import pytest
 
 from benchmarks.simulator.faults import example
-from domains.checking import check
+from domains.checking import check, recheck
 from domains.document import MAX_BYTES, Unreadable, decode
 from domains.findings import Severity, Sort, Subject
-from domains.graph import Graph
 from domains.house import House, Waiver
 from domains.mending import mend
 from tests.domains.rules.designs import EXPENSES, LOANS, found, with_line
@@ -96,7 +95,7 @@ def test_all_uses_of_a_missing_field_have_it_as_their_cause():
 
 
 def test_needs_follows_uses_through_other_fields():
-    assert AMOUNT in Graph(check(EXPENSES).design).needs([Subject(Sort.FIELD, ("Projects", "Remaining budget"))])
+    assert AMOUNT in check(EXPENSES).design.graph.needs([Subject(Sort.FIELD, ("Projects", "Remaining budget"))])
 
 
 def test_a_field_that_unread_text_may_define_is_only_a_warning():
@@ -208,3 +207,10 @@ def test_a_key_of_its_own_on_a_grant_is_an_error_since_it_may_be_a_restriction()
         found(edited(LOANS, ('"records": ["add", "delete"]', '"records": [], "editable_fields": ["[Due]"]')))[-1]
         == "unknown-key"
     )
+
+
+def test_a_later_version_is_checked_as_a_new_document_would_be():
+    query, house = "Track claims.", House(severities={"unknown-field": Severity.WARNING})
+    later = recheck(check(EXPENSES, query, house), NO_AMOUNT)
+    assert later == check(NO_AMOUNT, query, house)
+    assert (later.query, {finding.rule for finding in later.findings}) == (query, {"unknown-field"})

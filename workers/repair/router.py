@@ -4,16 +4,14 @@ from collections.abc import Sequence
 
 from domains.design import Design
 from domains.findings import Domain, Finding, Subject
-from domains.graph import Graph
 
 
 def route(design: Design, findings: Sequence[Finding]) -> dict[Finding, Domain]:
     """Tables come first where another finding rests on them. Where none does, they spare a visit and go along."""
-    graph = Graph(design)
-    routes = {finding: _domain_of(finding, design, graph) for finding in findings}
+    routes = {finding: _domain_of(finding, design) for finding in findings}
     downstream = [finding for finding, domain in routes.items() if domain not in (Domain.TABLES, Domain.FORMAT)]
     in_tables = [finding for finding, domain in routes.items() if domain is Domain.TABLES]
-    needed = graph.needs(finding.subject for finding in downstream)
+    needed = design.graph.needs(finding.subject for finding in downstream)
     if downstream and not any(each.subject in needed or each.subject.domain is not Domain.TABLES for each in in_tables):
         routes.update(dict.fromkeys(in_tables, routes[downstream[0]]))
     return routes
@@ -33,12 +31,12 @@ def first_group(findings: Sequence[Finding], size: int) -> list[Finding]:
     return group
 
 
-def _domain_of(finding: Finding, design: Design, graph: Graph) -> Domain:
+def _domain_of(finding: Finding, design: Design) -> Domain:
     cause = finding.cause
     if finding.domain is Domain.FORMAT:
         return Domain.FORMAT
     # A name that only one object lacks may be that object's own slip, and its fixer may add what it needs.
-    if cause and (cause in design.parts or len({user.owner for user in graph.used_by(cause)}) > 1):
+    if cause and (cause in design.parts or len({user.owner for user in design.graph.used_by(cause)}) > 1):
         at_fault = cause.domain
     else:
         at_fault = finding.subject.domain

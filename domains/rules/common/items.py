@@ -1,10 +1,9 @@
 """The shape of an item: its type, its keys and their values."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from domains import platform
-from domains.design import ALL_TABLES, Design, Grant, Part
+from domains.design import Design, Grant, Part
 from domains.findings import Sort
 from domains.items import Entry
 from domains.phrasing import either
@@ -55,8 +54,9 @@ def unknown_key(design: Design) -> Iterator[Problem]:
                 continue
             advice, mend = _advice(part, entry, shape)
             yield Problem(part, f"{_described(part)} takes no `{entry.written.text}`.{advice}", mend=mend)
-        for key, count in Counter(entry.key for entry in part.item.entries if entry.key).items():
-            if count > 1 and key != "note":
+        keys = [entry.key for entry in part.item.entries if entry.key and entry.key != "note"]
+        for key in dict.fromkeys(keys):
+            if (count := keys.count(key)) > 1:
                 yield Problem(part, f"{_keys(part, [key])} is given {count} times. Give it once.")
 
 
@@ -76,7 +76,7 @@ def _grant_shape(grant: Grant) -> platform.Shape:
     shape = platform.GRANT_LEVELS[grant.level or "none"]
     if grant.on is Sort.DASHBOARD and grant.level in platform.DASHBOARD_LEVELS:
         return platform.Shape()
-    return platform.Shape((), tuple(key for key in shape.optional if grant.name != ALL_TABLES or key == "records"))
+    return platform.Shape((), tuple(key for key in shape.optional if grant.names_one or key == "records"))
 
 
 def _described(part: Part) -> str:

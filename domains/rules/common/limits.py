@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from domains import platform
 from domains.design import Design, Part
 from domains.findings import Sort
-from domains.graph import Graph
 from domains.rules.rule import Problem, rule
 
 
@@ -35,10 +34,9 @@ def invalid_name(design: Design) -> Iterator[Problem]:
         if banned := [mark for mark in platform.BANNED_IN_NAMES.get(sort, "") if mark in part.name]:
             yield Problem(part, f"A {sort}'s name cannot hold `{banned[0]}`. Rename it here and in every use.")
     long = [part for part in design.written if len(part.name) > platform.REFERENCE_LENGTH]
-    graph = Graph(design) if long else None
     for part in long:
         sort = part.item.sort
-        referred_to = graph and sort is Sort.FIELD and graph.used_by(part.subject)
+        referred_to = sort is Sort.FIELD and design.graph.used_by(part.subject)
         most = platform.REFERENCE_LENGTH if referred_to else platform.NAME_LENGTHS.get(sort, len(part.name))
         if len(part.name) > most:
             yield Problem(part, f"The name has {len(part.name)} characters. Shorten it to {most}.")

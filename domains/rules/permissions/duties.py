@@ -10,6 +10,7 @@ from domains.rules.rule import Problem, rule
 from domains.rules.sentences import Duty, Sentence, duty_in, sentences_of, split
 
 _EVERYTHING = re.compile(r"(?:all|every)\b.*|(?:全部|所有).*|业务数据")
+_ARTICLE, _PLURAL = re.compile(r"^the\s+", re.IGNORECASE), re.compile(r"^s?\s*", re.IGNORECASE)
 _FILLER = re.compile(r"^the\s+|(?:\s+(?:table|records|data)|表|数据|信息)$")
 # More are refused already, and each costs a pass over the design.
 _MOST_ROLES = platform.LIMITS["roles"].doubtful_up_to
@@ -67,11 +68,18 @@ def _may_add(grant: Grant | None) -> bool:
 
 
 def _duties(role: Role, sentences: list[Sentence]) -> Iterator[tuple[str, Duty]]:
-    subject = re.compile(rf"(?:the\s+)?{re.escape(role.name)}s?\s*", re.IGNORECASE)
     for sentence in sentences:
-        if (named := subject.match(sentence.text)) and (duty := duty_in(sentence.text[named.end() :])):
+        if duty := duty_in(_said_of(role.name, sentence.text)):
             yield sentence.source, duty
     yield from (("its duties", duty) for text in split(role.duties) if (duty := duty_in(text)))
+
+
+def _said_of(name: str, sentence: str) -> str:
+    """What follows the name, if the sentence opens with it."""
+    for text in (_ARTICLE.sub("", sentence), sentence):
+        if text[: len(name)].lower() == name.lower():
+            return _PLURAL.sub("", text[len(name) :])
+    return ""
 
 
 def _denied(role: Role, duty: Duty, tables: dict[str, str]) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from domains import platform
 from domains.design import Design, Field
 from domains.findings import Domain
-from domains.graph import Graph, cycles
+from domains.graph import cycles
 from domains.rules.rule import Problem, rule
 from domains.rules.sentences import calculated_phrases, sentences_of
 
@@ -61,9 +61,9 @@ def reverse_field_clash(design: Design) -> Iterator[Problem]:
 )
 def circular_fields(design: Design) -> Iterator[Problem]:
     """Formulas and lookups depend on each other in a circle, so none can be built first."""
-    graph = Graph(design)
     fields = {field.subject: field for field in design.fields if field in design.definitions}
-    for circle in cycles({subject: sorted(graph.uses(subject)) for subject in fields}):
+    needs = {subject: sorted(other.subject for other in design.reads(field)) for subject, field in fields.items()}
+    for circle in cycles(needs):
         chain = " needs ".join("[{}].[{}]".format(*subject.path) for subject in (*circle[:8], circle[0]))
         yield Problem(fields[circle[0]], f"{chain}. Compute one of them from stored fields instead.")
 
