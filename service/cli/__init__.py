@@ -1,7 +1,10 @@
 """The `judgefix` command. Only the module of the command that was asked for is imported, so that each starts fast."""
 
+import gc
 import sys
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from io import TextIOWrapper
 from typing import Annotated
@@ -33,7 +36,9 @@ def main() -> None:
         # A report must not end in a traceback because the terminal's encoding lacks a character.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        _app(sys.argv[1:2])(prog_name="judgefix")
+        with _beyond_the_collector():
+            command = typer.main.get_command(_app(sys.argv[1:2]))
+        command(prog_name="judgefix")
     except (Stop, OSError) as error:
         complain(describe(error))
         sys.exit(Status.TROUBLE)
@@ -41,6 +46,15 @@ def main() -> None:
         # A fault in judgefix. Python's own status for that, 1, would pass for a verdict on the document.
         traceback.print_exc()
         sys.exit(Status.TROUBLE)
+
+
+@contextmanager
+def _beyond_the_collector() -> Iterator[None]:
+    """Modules last as long as the process. Searching them for garbage would be a fifth of a short command's time."""
+    gc.disable()
+    yield
+    gc.freeze()
+    gc.enable()
 
 
 def _app(first_word: list[str]) -> typer.Typer:
