@@ -5,17 +5,14 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-import httpx2
-import openai
 from tenacity import RetryCallState, Retrying, retry_if_exception, wait_random_exponential
 
 from workers.models.calls import SAMPLE_HEADER, Answer, CallFailed, Failure, Request, estimate_tokens
-from workers.models.deadlines import hanging_up_at
-from workers.models.endpoints import OPENAI_KEY, Endpoint, Lineup
+from workers.models.endpoints import Endpoint, Lineup
 from workers.models.limits import Counters, Gate, counters_at
-from workers.models.replies import failed, read_answer, read_error
+from workers.models.lines import Lines
+from workers.models.replies import failed, read_answer
 
-LARGEST_REPLY = 32_000_000
 LONE_FAILURES = 8
 
 
@@ -41,14 +38,7 @@ class _Provider:
     def __init__(self, endpoint: Endpoint, counters: Counters) -> None:
         self._endpoint = endpoint
         self._gate = Gate(endpoint, counters, self._sleep)
-        self._openai = openai.OpenAI(
-            base_url=str(endpoint.url),
-            api_key=endpoint.key or "none",  # never empty, or openai would look for a key by itself
-            default_query=endpoint.query,
-            timeout=httpx2.Timeout(endpoint.timeout, connect=min(endpoint.timeout or 10, 10)),
-            max_retries=0,
-        )
-        self._headers = _own_headers(self._openai, endpoint)
+        self._lines = Lines(endpoint)
         self._closed = threading.Event()
         self._takes_schemas = True
         self.answered_at = 0.0
@@ -75,7 +65,7 @@ class _Provider:
 
     def close(self) -> None:
         self._closed.set()
-        self._openai.close()
+        self._lines.close()
 
     def _with_schema_if_taken(self, request: Request, send: Callable[[bool], Answer]) -> Answer:
         """Servers word a refusal of `response_format` in many ways, so the proof is that the call works without it."""
@@ -93,7 +83,7 @@ class _Provider:
     def _send(self, request: Request, with_schema: bool, tokens: int) -> Answer:
         started = time.monotonic()
         try:
-            body = self._post(_body(self._endpoint, request, with_schema), request.sample)
+            body = self._lines.post(_body(self._endpoint, request, with_schema), {SAMPLE_HEADER: str(request.sample)})
             answer = read_answer(self._endpoint, body, tokens, time.monotonic() - started)
         except CallFailed as error:
             if error.retry_after or error.failure is Failure.THROTTLED:
@@ -102,23 +92,6 @@ class _Provider:
         self._gate.settle(answer.usage.tokens - tokens)
         self.answered_at = time.monotonic()
         return answer
-
-    def _post(self, body: dict[str, Any], sample: int) -> bytes:
-        # The library's errors hold the provider's words as they came, so they are kept out of tracebacks.
-        deadline = time.monotonic() + (self._endpoint.timeout or 0)
-        headers = self._headers | {SAMPLE_HEADER: str(sample)}
-        try:
-            with self._openai.chat.completions.with_streaming_response.create(
-                model=self._endpoint.model, messages=[], extra_body=body, extra_headers=headers
-            ) as response:
-                return _read_by(deadline, response)
-        except openai.APIStatusError as error:
-            raise read_error(self._endpoint, error.status_code, error.body, error.response.headers) from None
-        except (openai.APITimeoutError, httpx2.TimeoutException, TimeoutError):
-            detail = f"the call timed out; the limit is {self._endpoint.timeout:g} s"
-        except (openai.APIConnectionError, httpx2.RequestError) as error:
-            detail = f"the connection failed: {error.__cause__ or error}"
-        raise failed(self._endpoint, Failure.UNAVAILABLE, detail)
 
     def _sleep(self, seconds: float) -> None:
         if self._closed.wait(seconds):
@@ -143,30 +116,12 @@ class _Patience:
         return silence >= self._seconds or self._lone_failures >= LONE_FAILURES
 
 
-def _own_headers(client: openai.OpenAI, endpoint: Endpoint) -> dict[str, str | openai.Omit]:
-    """openai makes headers of OPENAI_CUSTOM_HEADERS and the like, which are as little for others as its key is."""
-    if endpoint.key_variable == OPENAI_KEY:
-        return {}
-    ambient = client.default_headers.keys() - {"Accept", "Content-Type", "User-Agent"}
-    return {**dict.fromkeys(ambient, openai.omit), **client.auth_headers}
-
-
 def _body(endpoint: Endpoint, request: Request, with_schema: bool) -> dict[str, Any]:
-    body: dict[str, Any] = {"messages": [{"role": each.role, "content": each.content} for each in request.messages]}
+    messages = [{"role": each.role, "content": each.content} for each in request.messages]
+    body: dict[str, Any] = {"model": endpoint.model, "messages": messages}
     if endpoint.effort:
         body["reasoning_effort"] = endpoint.effort
     if with_schema:
         schema = {"name": request.purpose, "schema": request.schema, "strict": True}
         body["response_format"] = {"type": "json_schema", "json_schema": schema}
     return body | endpoint.body
-
-
-def _read_by(deadline: float, response: openai.APIResponse[Any]) -> bytes:
-    """The library's timeout starts anew with each read, so a server that keeps the line open never meets it."""
-    body = bytearray()
-    with hanging_up_at(deadline, response.http_response.extensions["network_stream"].get_extra_info("socket")):
-        for chunk in response.iter_bytes():
-            body += chunk
-            if len(body) > LARGEST_REPLY:
-                raise httpx2.ReadError("the reply has no end")
-    return bytes(body)

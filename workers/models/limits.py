@@ -19,7 +19,7 @@ from workers.models.endpoints import Endpoint
 HEADROOM = 0.95  # calls do not reach the provider as evenly as they leave
 TOKEN_UNITS = 10_000  # a window keeps one entry for each unit spent, so tokens are counted in lots
 FIRST_GAP, WIDEST_GAP, GAP_HALF_LIFE = 0.005, 1.0, 10.0  # seconds between calls once the provider has throttled
-POLL = 0.05
+POLL = 0.05  # seconds between looks at whether a pause has begun or ended
 REDIS_REST = 5.0
 
 T = TypeVar("T")
@@ -91,6 +91,7 @@ class Gate:
         self._lock = threading.Lock()
         self._units_owed = 0.0
         self._was_paused = False
+        self._open_until = 0.0
         self._slow_gap, self._slowed_at = 0.0, 0.0
 
     def enter(self, tokens: int, *, backlog: bool = False) -> None:
@@ -114,6 +115,7 @@ class Gate:
     def pause(self, seconds: float) -> None:
         """Hold back the calls of every worker."""
         self._counters.pause(self._name, seconds)
+        self._open_until = 0.0
 
     def _take_tokens(self, limit: RateLimitItem, tokens: int, lane: _Lane) -> None:
         with self._lock:
@@ -134,10 +136,12 @@ class Gate:
 
     def _is_paused(self) -> bool:
         """Each new pause also doubles the gap between calls, so that they do not all come back at once."""
+        if (now := time.monotonic()) < self._open_until:
+            return False
         paused = self._counters.is_paused(self._name)
         with self._lock:
+            self._open_until = 0.0 if paused else now + POLL
             if paused and not self._was_paused:
-                now = time.monotonic()
                 self._slow_gap = min(max(2 * self._gap_after_throttling(now), FIRST_GAP), WIDEST_GAP)
                 self._slowed_at = now
             self._was_paused = paused
