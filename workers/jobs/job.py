@@ -11,10 +11,12 @@ from tenacity import Retrying, retry_if_exception_type, stop_when_event_set, wai
 
 from workers.jobs.logs import logger
 from workers.jobs.records import Invalid, Unavailable
+from workers.jobs.scribe import Scribe
 from workers.jobs.setups import Setups
 from workers.jobs.store import leases, ledgers
 from workers.jobs.store.database import Database
 from workers.jobs.store.leases import Lease, LeaseLost, Work
+from workers.jobs.store.ledgers import Addition
 from workers.models.calls import Answer, Request
 from workers.models.ledger import Decided, Entry, spent
 from workers.repair.loop import repair
@@ -41,10 +43,10 @@ class Halted(Exception):
     """No more calls are to be sent: the job was cancelled, its batch is paused, or the process is stopping."""
 
 
-def run_job(database: Database, setups: Setups, lease: Lease, halt: threading.Event) -> None:
+def run_job(database: Database, scribe: Scribe, setups: Setups, lease: Lease, halt: threading.Event) -> None:
     """End the job, or hand it back. If neither can be done, its lease runs out and the sweep does that."""
     job_log = log.bind(job=lease.job_id, batch=lease.batch_id)
-    store = _Patient(database, halt)
+    store = _Patient(database, scribe, halt)
     started = time.monotonic()
     try:
         work = store.read(leases.load, lease.job_id)
@@ -56,9 +58,8 @@ def run_job(database: Database, setups: Setups, lease: Lease, halt: threading.Ev
             store.write(leases.release, [lease])
             job_log.info("job halted")
             return
-        ledger.save()
         if not _held_back(store, lease, result):
-            store.write(leases.finish, lease, result, reusable=reusable)
+            store.write(_finish, ledger.unsaved(), result, reusable)
             seconds = round(time.monotonic() - started, 3)
             job_log.info(
                 "job done", outcome=result.outcome, cause=result.cause, calls=result.usage.calls, seconds=seconds
@@ -95,6 +96,12 @@ def _repair(setups: Setups, lease: Lease, work: Work, ledger: "_Ledger") -> tupl
     return result, as_accepted
 
 
+def _finish(db: Connection, last: Addition, result: Result, reusable: bool) -> None:
+    if last.entries:
+        ledgers.append(db, last)
+    leases.finish(db, last.lease, result, reusable=reusable)
+
+
 def _held_back(store: "_Patient", lease: Lease, result: Result) -> bool:
     """When the provider fails, a backlog waits or pauses, where a single document would end as failed."""
     failure = result.failure
@@ -118,8 +125,9 @@ def _held_back(store: "_Patient", lease: Lease, result: Result) -> bool:
 class _Patient:
     """The store, for a job that has answers in hand: it waits out an outage, unless it is halted."""
 
-    def __init__(self, database: Database, halt: threading.Event) -> None:
+    def __init__(self, database: Database, scribe: Scribe, halt: threading.Event) -> None:
         self._database = database
+        self._scribe = scribe
         self._retrying = Retrying(
             retry=retry_if_exception_type(Unavailable),
             stop=stop_when_event_set(halt),
@@ -132,6 +140,11 @@ class _Patient:
 
     def write(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         return self._retrying(lambda: self._database.write(work, *args, **kwargs))
+
+    def append(self, addition: Addition) -> bool:
+        if addition.lease.backlog and (goes_on := self._scribe.append(addition)) is not None:
+            return goes_on
+        return self.write(ledgers.append, addition)
 
 
 class _Ledger:
@@ -154,13 +167,16 @@ class _Ledger:
         if not isinstance(entry, Decided):
             self.save()
 
+    def unsaved(self) -> Addition:
+        return Addition(self._lease, self._saved, self._entries[self._saved :])
+
     def save(self) -> None:
         with self._saving:
-            if new := self._entries[self._saved :]:
+            if (new := self.unsaved()).entries:
                 began = time.monotonic()  # Not when it ended: the process may have been frozen in between.
-                if not self._store.write(ledgers.append, self._lease, self._saved, new):
+                if not self._store.append(new):
                     self._halt.set()
-                self._saved += len(new)
+                self._saved = new.end
                 self._held_at = began
 
     def require_go_ahead(self) -> None:

@@ -1,6 +1,7 @@
 """Tickets through RQ. Redis holds only the head of each line, and is refilled from the store."""
 
 import threading
+import time
 from collections.abc import Sequence
 from dataclasses import astuple
 from typing import Any
@@ -18,6 +19,8 @@ from workers.jobs.records import Unavailable
 from workers.jobs.slots import Slots
 from workers.jobs.store.tickets import Ticket
 from workers.models.endpoints import Misconfigured
+
+_HEARTBEAT_SECONDS = 10
 
 log = logger(__name__)
 
@@ -89,6 +92,7 @@ class _SlotWorker(rq.SimpleWorker):
         super().__init__([queues.singles, queues.backlog], serializer=JSONSerializer, worker_ttl=16)
         self._slots = slots
         self._stopping = stopping
+        self._next_heartbeat = 0.0
 
     def dequeue_job_and_maintain_ttl(self, *_: Any, **__: Any) -> tuple[Job, rq.Queue] | None:
         # Only once a slot is free, so that a single document which came meanwhile is the one that gets it.
@@ -107,6 +111,12 @@ class _SlotWorker(rq.SimpleWorker):
             self._stopping.wait(1)
         finally:
             self.connection.delete(job.key)
+
+    def heartbeat(self, *args: Any, **kwargs: Any) -> None:
+        """RQ would send three for each ticket, of three round trips each, and tickets are taken one after another."""
+        if (now := time.monotonic()) >= self._next_heartbeat:
+            super().heartbeat(*args, **kwargs)
+            self._next_heartbeat = now + _HEARTBEAT_SECONDS
 
     def subscribe(self) -> None:
         """RQ's remote commands kill work horses, and there are none."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from workers.jobs.job import run_job
 from workers.jobs.logs import logger
+from workers.jobs.scribe import Scribe
 from workers.jobs.settings import Settings
 from workers.jobs.setups import Setups
 from workers.jobs.store import leases
@@ -25,6 +26,7 @@ class Slots:
         self, database: Database, setups: Setups, settings: Settings, holder: str, on_free: Callable[[], None]
     ) -> None:
         self._database = database
+        self._scribe = Scribe(database)
         self._setups = setups
         self._size = settings.concurrency if setups.use_a_model else min(settings.concurrency, _SLOTS_WITH_NO_MODEL)
         self._lease_seconds = settings.lease_seconds
@@ -78,7 +80,7 @@ class Slots:
 
     def _run(self, lease: Lease, halt: threading.Event) -> None:
         try:
-            run_job(self._database, self._setups, lease, halt)
+            run_job(self._database, self._scribe, self._setups, lease, halt)
         finally:
             with self._changed:
                 del self._halts[lease]

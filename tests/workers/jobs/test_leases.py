@@ -1,18 +1,22 @@
 """The store alone, with the test in the place of the workers."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
-from tests.workers.jobs.work import ADA, DOCUMENT, POLICIES, result_of
+from tests.workers.jobs.work import ADA, DOCUMENT, POLICIES, result_of, rows
 from workers.jobs.facade import open_jobs
 from workers.jobs.job import MOST_CRASHES
+from workers.jobs.scribe import Scribe
 from workers.jobs.settings import Settings
 from workers.jobs.setups import Setups
-from workers.jobs.store import leases, ledgers, repairs, tickets
+from workers.jobs.store import batches, leases, ledgers, repairs, tickets, totals
 from workers.jobs.store.database import Database
 from workers.jobs.store.leases import LeaseLost
-from workers.models.calls import Answer, Role
+from workers.jobs.store.ledgers import Addition
+from workers.models.calls import Answer, Role, Usage
 from workers.models.ledger import Answered
 from workers.repair.policy import Policy
 from workers.repair.result import Outcome, Result
@@ -37,6 +41,17 @@ def claim(database, seconds=60):
     return database.write(leases.claim, database.read(tickets.due, 10, None), "elsewhere:1:a", seconds)
 
 
+def leased_batch(database, name, size, max_cost=None):
+    setup = Setups(POLICIES, None).named("default")
+    database.write(batches.begin, name, ADA, "default", None, False, None)
+    arrivals = [(row, setup.job(row.document, row.query)) for row in rows(size, name)]
+    database.write(batches.add_rows, name, ADA, setup.stored, arrivals)
+    database.write(batches.accept, name, ADA, None)
+    held = database.write(leases.claim, database.read(tickets.due, size, None), "elsewhere:1:a", 60)
+    database.write(batches.retry, ADA, name, max_cost)
+    return held
+
+
 def crash(database, times):
     for _ in range(times):
         claim(database, LAPSED)
@@ -57,7 +72,7 @@ def test_a_worker_that_lost_its_lease_can_write_nothing(database):
     assert database.write(leases.expire) == [repair.id]
     [new] = claim(database)
     for write in (
-        lambda db: ledgers.append(db, old, 0, [ANSWER]),
+        lambda db: ledgers.append(db, Addition(old, 0, [ANSWER])),
         lambda db: leases.finish(db, old, RESULT, reusable=True),
         lambda db: leases.pause(db, old, "No."),
         lambda db: leases.set_back(db, old, "No.", 1),
@@ -79,9 +94,48 @@ def test_a_write_that_is_sent_again_counts_once(database):
     repair = add(database)
     [lease] = claim(database)
     for _ in range(2):
-        database.write(ledgers.append, lease, 0, [ANSWER])
+        database.write(ledgers.append, Addition(lease, 0, [ANSWER]))
     assert database.read(ledgers.read, repair.id) == [ANSWER]
     assert database.write(repairs.cancel, ADA, repair.id).result["usage"]["calls"] == 1
+
+
+def test_in_one_write_each_job_is_fenced_charged_and_halted_by_itself(database):
+    sound, lost, cancelled = leased_batch(database, "open", 3)
+    spent = leased_batch(database, "capped", 2, max_cost=0.5)
+    database.write(leases.release, [lost])
+    database.write(repairs.cancel, ADA, "open-3")
+    paid = replace(ANSWER, answer=Answer("是\0", Usage(1, 3_000_000_000, 20, 7, 0.3)))
+    additions = [Addition(sound, 0, [paid, ANSWER]), *(Addition(each, 0, [paid]) for each in (lost, cancelled, *spent))]
+
+    written = database.write(ledgers.append_all, additions)
+
+    assert written == {sound.token: True} | {each.token: False for each in (cancelled, *spent)}
+    kept = [database.read(ledgers.read, each.job_id) for each in (sound, lost, cancelled)]
+    assert kept == [[paid, ANSWER], [], [paid]]
+    assert database.read(batches.get, ADA, "open").usage == Usage(3, 6_000_000_000, 40, 14, 0.6)
+    assert database.read(totals.totals).usage == Usage(5, 12_000_000_000, 80, 28, 1.2)
+
+
+def test_the_scribe_returns_only_what_is_committed(database):
+    scribe = Scribe(database)
+
+    def write(lease):
+        return [
+            (scribe.append(Addition(lease, position, [ANSWER])), len(database.read(ledgers.read, lease.job_id)))
+            for position in range(3)
+        ]
+
+    with ThreadPoolExecutor(20) as pool:
+        assert list(pool.map(write, leased_batch(database, "b", 20))) == [[(True, 1), (True, 2), (True, 3)]] * 20
+    assert database.read(batches.get, ADA, "b").usage.calls == 60
+
+
+def test_the_scribe_outlives_a_write_that_fails(database):
+    scribe = Scribe(database)
+    lease, _ = leased_batch(database, "b", 2)
+    assert scribe.append(Addition(lease, 0, [replace(ANSWER, answer=Answer("", Usage(1, 10**30)))])) is None
+    assert scribe.append(Addition(lease, 0, [ANSWER]))
+    assert database.read(ledgers.read, lease.job_id) == [ANSWER]
 
 
 def test_jobs_that_died_together_are_tried_apart_and_an_answer_clears_one(database):
@@ -90,7 +144,7 @@ def test_jobs_that_died_together_are_tried_apart_and_an_answer_clears_one(databa
     crash(database, tickets.SUSPECT_AFTER)
     [first] = claim(database)
     assert claim(database) == []
-    database.write(ledgers.append, first, 0, [ANSWER])
+    database.write(ledgers.append, Addition(first, 0, [ANSWER]))
     assert len(claim(database)) == 1
 
 

@@ -4,9 +4,10 @@ import json
 import uuid
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, exists, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, Update, bindparam, delete, exists, insert, select, update
 
 from workers.jobs.records import Json, Status
 from workers.jobs.store.database import Now
@@ -16,6 +17,19 @@ from workers.jobs.store.tickets import BATCH_IS_PAUSED, BATCH_MAY_RUN, JOB_MAY_S
 from workers.repair.result import Result
 
 NO_LEASE = {"lease": None, "lease_holder": None, "lease_until": None}
+
+# What runs for every job is built once, since it takes longer to build than to run.
+_LOAD = (
+    select(*inputs.c["document", "query", "waivers"], *policies.c["name", "json"])
+    .join_from(inputs, policies)
+    .where(inputs.c.job_id == bindparam("job"))
+)
+_MINE = (jobs.c.id == bindparam("job")) & (jobs.c.lease == bindparam("token")) & (jobs.c.status == Status.RUNNING)
+_IS_HELD = select(jobs.c.id).where(_MINE)
+_END = update(jobs).where(_MINE).values(NO_LEASE)
+_FINISH = _END.values(status=Status.DONE, finished_at=Now())
+_LEAVE_THE_LINE = delete(tickets).where(tickets.c.job_id == bindparam("job"))
+_COUNT = update(batches).where(batches.c.id == bindparam("batch")).values(finished_jobs=batches.c.finished_jobs + 1)
 
 
 class LeaseLost(Exception):
@@ -48,11 +62,8 @@ def claim(db: Connection, wanted: Sequence[Ticket], holder: str, seconds: float)
     leases = []
     for ticket in wanted:
         token = uuid.uuid4().hex
-        taking = update(jobs).where(jobs.c.id == ticket.job_id, JOB_MAY_START, in_line(ticket.batch_id))
-        if ticket.batch_id:
-            taking = taking.where(exists().where(batches.c.id == ticket.batch_id, BATCH_MAY_RUN))
-        taking = taking.values(status=Status.RUNNING, lease=token, lease_holder=holder, lease_until=Now() + seconds)
-        if job := db.execute(taking.returning(*jobs.c["identity", "recorded", "crashes", "setbacks"])).first():
+        terms = {"job": ticket.job_id, "token": token, "holder": holder, "seconds": seconds}
+        if job := db.execute(_taking(ticket.batch_id), terms).first():
             leases.append(Lease(ticket.job_id, ticket.batch_id, ticket.backlog, token, *job))
     return leases
 
@@ -65,7 +76,7 @@ def renew(db: Connection, leases: Collection[Lease], seconds: float) -> set[str]
 
 
 def is_held(db: Connection, lease: Lease) -> bool:
-    return db.scalar(select(jobs.c.id).where(_held([lease]))) is not None
+    return db.scalar(_IS_HELD, {"job": lease.job_id, "token": lease.token}) is not None
 
 
 def release(db: Connection, leases: Collection[Lease]) -> None:
@@ -76,7 +87,7 @@ def release(db: Connection, leases: Collection[Lease]) -> None:
 def expire(db: Connection, dead_holders: Collection[str] = ()) -> Sequence[str]:
     """Put back in line the jobs whose workers have died or frozen, and return their ids."""
     lapsed = (jobs.c.lease_until < Now()) | jobs.c.lease_holder.in_(dead_holders)
-    expiring = update(jobs).where(jobs.c.status == Status.RUNNING, lapsed).returning(jobs.c.id)
+    expiring = update(jobs).where(locked((jobs.c.status == Status.RUNNING) & lapsed)).returning(jobs.c.id)
     return db.scalars(expiring.values(status=Status.QUEUED, crashes=jobs.c.crashes + 1, **NO_LEASE)).all()
 
 
@@ -87,23 +98,19 @@ def holders(db: Connection) -> set[str]:
 
 
 def load(db: Connection, job_id: str) -> Work:
-    texts = select(inputs.c.document, inputs.c.query, inputs.c.waivers, policies.c.name, policies.c.json)
-    found = db.execute(texts.join_from(inputs, policies).where(inputs.c.job_id == job_id)).first()
+    found = db.execute(_LOAD, {"job": job_id}).first()
     if found is None:
         raise LeaseLost
     return Work(found.document, found.query, StoredPolicy(found.name, found.json), json.loads(found.waivers))
 
 
 def finish(db: Connection, lease: Lease, result: Result, *, reusable: bool) -> None:
-    identity = jobs.c.identity if reusable else None
-    _end(
-        db, lease, status=Status.DONE, outcome=result.outcome, cause=result.cause, identity=identity, finished_at=Now()
-    )
+    unshared = {} if reusable else {"identity": None}
+    _end(db, _FINISH, lease, outcome=result.outcome, cause=result.cause, **unshared)
     db.execute(insert(results), {"job_id": lease.job_id, "json": json.dumps(result.as_json(), ensure_ascii=False)})
-    db.execute(delete(tickets).where(tickets.c.job_id == lease.job_id))
+    db.execute(_LEAVE_THE_LINE, {"job": lease.job_id})
     if lease.batch_id:
-        finished = update(batches).where(batches.c.id == lease.batch_id)
-        db.execute(finished.values(finished_jobs=batches.c.finished_jobs + 1))
+        db.execute(_COUNT, {"batch": lease.batch_id})
 
 
 def paying_batch(db: Connection, lease: Lease) -> Row[*tuple[Any, ...]] | None:
@@ -118,24 +125,39 @@ def was_ever_answered(db: Connection, lease: Lease) -> bool:
 
 def pause(db: Connection, lease: Lease, trouble: str) -> bool:
     """Hold the job's batch until a person acts. Says whether this is news."""
-    _end(db, lease, status=Status.QUEUED)
+    _end(db, _END, lease, status=Status.QUEUED)
     pausing = update(batches).where(batches.c.id == lease.batch_id, ~BATCH_IS_PAUSED)
     return db.execute(pausing.values(trouble=trouble, try_again_at=None)).rowcount > 0
 
 
 def set_back(db: Connection, lease: Lease, trouble: str, seconds: float) -> None:
     """Hand the job back, and rest its batch for a moment."""
-    _end(db, lease, status=Status.QUEUED, setbacks=jobs.c.setbacks + 1)
+    _end(db, _END.values(setbacks=jobs.c.setbacks + 1), lease, status=Status.QUEUED)
     resting = update(batches).where(batches.c.id == lease.batch_id, ~BATCH_IS_PAUSED)
     db.execute(resting.values(trouble=trouble, try_again_at=Now() + seconds))
 
 
+def locked(which: ColumnElement[bool]) -> ColumnElement[bool]:
+    """For a write to several jobs. All such lock them in one order, or two that met would deadlock."""
+    return jobs.c.id.in_(select(jobs.c.id).where(which).order_by(jobs.c.id).with_for_update(key_share=True).correlate())
+
+
+@lru_cache
+def _taking(batch_id: str | None) -> Update:
+    taking = update(jobs).where(jobs.c.id == bindparam("job"), JOB_MAY_START, in_line(batch_id))
+    if batch_id:
+        taking = taking.where(exists().where(batches.c.id == batch_id, BATCH_MAY_RUN))
+    until = Now() + bindparam("seconds")
+    lease = {"lease": bindparam("token"), "lease_holder": bindparam("holder"), "lease_until": until}
+    taking = taking.values(status=Status.RUNNING, **lease)
+    return taking.returning(*jobs.c["identity", "recorded", "crashes", "setbacks"])
+
+
 def _held(leases: Collection[Lease]) -> ColumnElement[bool]:
     ids, tokens = [lease.job_id for lease in leases], [lease.token for lease in leases]
-    return jobs.c.id.in_(ids) & jobs.c.lease.in_(tokens) & (jobs.c.status == Status.RUNNING)
+    return locked(jobs.c.id.in_(ids) & jobs.c.lease.in_(tokens) & (jobs.c.status == Status.RUNNING))
 
 
-def _end(db: Connection, lease: Lease, **values: object) -> None:
-    mine = update(jobs).filter_by(id=lease.job_id, lease=lease.token, status=Status.RUNNING)
-    if not db.execute(mine.values(**values, **NO_LEASE)).rowcount:
+def _end(db: Connection, ending: Update, lease: Lease, **columns: object) -> None:
+    if not db.execute(ending, {"job": lease.job_id, "token": lease.token, **columns}).rowcount:
         raise LeaseLost

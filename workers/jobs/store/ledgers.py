@@ -1,37 +1,56 @@
 """Each job's ledger, and the running totals of what it and its batch have paid."""
 
-from collections.abc import Sequence
-from dataclasses import fields
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
 
-from sqlalchemy import BindParameter, Connection, bindparam, case, exists, insert, select, update
+from sqlalchemy import JSON, Connection, bindparam, case, column, exists, func, insert, select, update
 
 from workers.jobs.records import Status
-from workers.jobs.store.leases import Lease, LeaseLost
+from workers.jobs.store.leases import Lease, LeaseLost, locked
 from workers.jobs.store.schema import batches, entries, jobs, requests
 from workers.jobs.store.tickets import BATCH_IS_BLOCKED, BATCH_IS_PAUSED
 from workers.models.calls import Usage
 from workers.models.ledger import Decided, Entry, from_lines, spent, to_line
 from workers.repair.result import Outcome
 
-_PAID: dict[str, BindParameter[float]] = {field.name: bindparam(f"paid_{field.name}") for field in fields(Usage)}
+_USAGE = [field.name for field in fields(Usage)]
 
-# Built once, since they run for every answer and take longer to build than to run.
+# These are built once, since they take longer to build than to run.
+# The charges come as one JSON object, by lease, which both databases read as a table: one statement serves any number.
+_charges = func.json_each(bindparam("charges", type_=JSON)).table_valued("key", column("value", JSON))
+_charge = _charges.c.value
 # An answer also shows that the job gets on, and that the provider is back.
-_CHARGE_JOB = (
+_CHARGE_JOBS = (
     update(jobs)
-    .where(jobs.c.id == bindparam("job"), jobs.c.lease == bindparam("token"), jobs.c.recorded == bindparam("position"))
-    .values({name: jobs.c[name] + amount for name, amount in _PAID.items()})
-    .values(recorded=bindparam("end"), crashes=case((bindparam("answered"), 0), else_=jobs.c.crashes))
-    .returning(jobs.c.status)
+    .where(locked(jobs.c.id.in_(bindparam("ids"))))
+    .where(jobs.c.lease == _charges.c.key, jobs.c.recorded == _charge["position"].as_integer())
+    .values({name: jobs.c[name] + _charge[name].as_float() for name in _USAGE})
+    .values(recorded=_charge["end"].as_integer())
+    .values(crashes=case((_charge["calls"].as_integer() > 0, 0), else_=jobs.c.crashes))
+    .returning(jobs.c.lease, jobs.c.status)
 )
 _CHARGE_BATCH = (
     update(batches)
     .where(batches.c.id == bindparam("batch"))
-    .values({name: batches.c[name] + amount for name, amount in _PAID.items()})
+    .values({name: batches.c[name] + bindparam(f"paid_{name}") for name in _USAGE})
     .values(trouble=case((BATCH_IS_BLOCKED, batches.c.trouble)), try_again_at=None)
     .returning(BATCH_IS_PAUSED)
 )
-_ADD = insert(entries)
+_ADD = insert(entries).returning(entries.c.position)  # With RETURNING, SQLAlchemy sends many rows as one statement.
+
+
+@dataclass(frozen=True)
+class Addition:
+    """Entries for a job's ledger, from `position` on."""
+
+    lease: Lease
+    position: int
+    entries: Sequence[Entry]
+
+    @property
+    def end(self) -> int:
+        return self.position + len(self.entries)
 
 
 def read(db: Connection, job_id: str) -> list[Entry]:
@@ -39,23 +58,33 @@ def read(db: Connection, job_id: str) -> list[Entry]:
     return list(from_lines(db.scalars(lines)))
 
 
-def append(db: Connection, lease: Lease, position: int, new: Sequence[Entry]) -> bool:
-    """Add to the ledger from `position` on, and say whether the job is to go on.
+def append(db: Connection, addition: Addition) -> bool:
+    """Add to a ledger, and say whether its job is to go on. Raises LeaseLost."""
+    lease = addition.lease
+    if written := append_all(db, [addition]):
+        return written[lease.token]
+    # Unless this very write went through before, and only its acknowledgement was lost.
+    if db.scalar(select(jobs.c.id).filter_by(id=lease.job_id, lease=lease.token, recorded=addition.end)):
+        return True
+    raise LeaseLost
+
+
+def append_all(db: Connection, additions: Sequence[Addition]) -> dict[str, bool]:
+    """Write those whose leases are held, one for each lease. Says by their tokens whether each job is to go on.
 
     A cancelled job keeps its lease, so that the answers that were in flight are not paid for again by a retry.
     """
-    usage = spent(new)
-    end = position + len(new)
-    paid = {f"paid_{name}": amount for name, amount in vars(usage).items()}
-    fence = {"job": lease.job_id, "token": lease.token, "position": position}
-    if (status := db.scalar(_CHARGE_JOB, fence | paid | {"end": end, "answered": usage.calls > 0})) is None:
-        # Unless this very write went through before, and only its acknowledgement was lost.
-        if db.scalar(select(jobs.c.id).filter_by(id=lease.job_id, lease=lease.token, recorded=end)):
-            return True
-        raise LeaseLost
-    _add(db, lease.job_id, position, new)
-    paused = lease.batch_id and usage.calls and db.scalar(_CHARGE_BATCH, paid | {"batch": lease.batch_id})
-    return status == Status.RUNNING and not paused
+    charges = {
+        each.lease.token: {"position": each.position, "end": each.end, **vars(spent(each.entries))}
+        for each in additions
+    }
+    charged = db.execute(_CHARGE_JOBS, {"charges": charges, "ids": [each.lease.job_id for each in additions]})
+    running = {token: status == Status.RUNNING for token, status in charged}
+    held = [each for each in additions if each.lease.token in running]
+    if held:
+        db.execute(_ADD, [row for each in held for row in _rows(each.lease.job_id, each.position, each.entries)])
+    paused = _charge_batches(db, held)
+    return {each.lease.token: running[each.lease.token] and each.lease.batch_id not in paused for each in held}
 
 
 def hand_down(db: Connection, job_id: str, heir_id: str) -> None:
@@ -64,8 +93,19 @@ def hand_down(db: Connection, job_id: str, heir_id: str) -> None:
     unasked = update(jobs).filter_by(id=heir_id, status=Status.QUEUED, recorded=0)
     unasked = unasked.where(~exists().where(requests.c.job_id == heir_id))
     if db.execute(unasked.values(status=Status.DONE, outcome=Outcome.CANCELLED, recorded=len(answers))).rowcount:
-        _add(db, heir_id, 0, answers)
+        db.execute(_ADD, _rows(heir_id, 0, answers))
 
 
-def _add(db: Connection, job_id: str, position: int, new: Sequence[Entry]) -> None:
-    db.execute(_ADD, [{"job_id": job_id, "position": n, "json": to_line(e)} for n, e in enumerate(new, position)])
+def _charge_batches(db: Connection, additions: Sequence[Addition]) -> set[str]:
+    """Returns those that are paused. They are charged in one order by all workers, which cannot then deadlock."""
+    paused = set()
+    for batch_id in sorted({each.lease.batch_id for each in additions if each.lease.batch_id}):
+        usage = spent(entry for each in additions if each.lease.batch_id == batch_id for entry in each.entries)
+        paid = {f"paid_{name}": amount for name, amount in vars(usage).items()}
+        if usage.calls and db.scalar(_CHARGE_BATCH, paid | {"batch": batch_id}):
+            paused.add(batch_id)
+    return paused
+
+
+def _rows(job_id: str, position: int, new: Iterable[Entry]) -> list[dict[str, Any]]:
+    return [{"job_id": job_id, "position": n, "json": to_line(entry)} for n, entry in enumerate(new, position)]

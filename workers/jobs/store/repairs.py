@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, delete, func, ins
 from workers.jobs.records import Conflict, Json, Listed, NotFound, Repair, Status
 from workers.jobs.store import intake, ledgers
 from workers.jobs.store.database import Now, upsert
+from workers.jobs.store.leases import locked
 from workers.jobs.store.schema import inputs, jobs, requests, results, tickets, usage_in
 from workers.jobs.store.tickets import in_line
 from workers.models.calls import digest
@@ -94,7 +95,7 @@ def hand_down(db: Connection, owner: str, request_id: str, policy: intake.Stored
 
 def cancel_jobs(db: Connection, which: ColumnElement[bool]) -> None:
     """They are done at once. A worker that has one learns of it before its next call."""
-    unfinished = update(jobs).where(which, jobs.c.status != Status.DONE)
+    unfinished = update(jobs).where(locked(which & (jobs.c.status != Status.DONE)))
     db.execute(unfinished.values(status=Status.DONE, outcome=Outcome.CANCELLED, finished_at=Now()))
 
 
