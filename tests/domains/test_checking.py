@@ -91,7 +91,7 @@ def test_steps_nest_as_they_are_indented_even_where_commonmark_would_not_nest_th
 def test_all_uses_of_a_missing_field_have_it_as_their_cause():
     checked = check(NO_AMOUNT)
     assert {finding.cause for finding in checked.errors} == {AMOUNT}
-    assert Graph(checked.design).used_by(AMOUNT) == {finding.subject for finding in checked.errors}
+    assert checked.design.graph.used_by(AMOUNT) == {finding.subject for finding in checked.errors}
 
 
 def test_needs_follows_uses_through_other_fields():
