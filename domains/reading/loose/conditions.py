@@ -7,18 +7,18 @@ from domains import platform
 from domains.expressions.types import Kind
 from domains.items import Item
 from domains.reading.loose.phrases import key_of
-from domains.reading.loose.sentences import Match, Names, Token
+from domains.reading.loose.sentences import Lexicon, Match, Token
 
 _NEGATED = re.compile(r"未|非|不|(?i:not|no|un)")
 _ENDS_A_VALUE = {"stop", "comma", "and", "or", "filler", "by", "sort", "group"}
 
 
-def with_conditions(tokens: Sequence[Token], table: str | None, names: Names) -> list[Token]:
+def with_conditions(tokens: Sequence[Token], table: str | None, lexicon: Lexicon) -> list[Token]:
     """Each run of joined comparisons becomes one token. One that is joined to something unread is left as it is."""
     result: list[Token] = []
     position = 0
     while position < len(tokens):
-        parts, end = _joined(tokens, position, table, names)
+        parts, end = _joined(tokens, position, table, lexicon)
         neighbours = [*tokens[max(position - 1, 0) : position], *tokens[end : end + 1]]
         joints = {part for part in parts if part in ("and", "or")}
         hangs = any("or" in token.kinds for token in neighbours) or any("and" in t.kinds for t in tokens[end : end + 1])
@@ -55,10 +55,10 @@ def value_of(token: Token, field: Item | None) -> str | None:
     return _quoted(written) if kind in (Kind.TEXT, Kind.UNKNOWN) and is_text else None
 
 
-def _joined(tokens: Sequence[Token], start: int, table: str | None, names: Names) -> tuple[list[str], int]:
+def _joined(tokens: Sequence[Token], start: int, table: str | None, lexicon: Lexicon) -> tuple[list[str], int]:
     parts: list[str] = []
     end = position = start
-    while comparison := _comparison(tokens[position : position + 4], table, names):
+    while comparison := _comparison(tokens[position : position + 4], table, lexicon):
         parts += [_joint(tokens[position - 1]), comparison[0]] if parts else [comparison[0]]
         end = position + comparison[1]
         position = end + ("comma" in _kinds(tokens, end))
@@ -68,11 +68,14 @@ def _joined(tokens: Sequence[Token], start: int, table: str | None, names: Names
     return parts, end
 
 
-def _comparison(tokens: Sequence[Token], table: str | None, names: Names) -> tuple[str, int] | None:
+def _comparison(tokens: Sequence[Token], table: str | None, lexicon: Lexicon) -> tuple[str, int] | None:
     if len(tokens) < 2 or "field" not in tokens[0].kinds:
         return None
     name = tokens[0].kinds["field"]
-    left, field = names.spelled(table, name), names.field(table, name) or names.field(names.only_owner(name), name)
+    left, field = (
+        lexicon.spelled(table, name),
+        lexicon.field(table, name) or lexicon.field(lexicon.only_owner(name), name),
+    )
     if state := tokens[1].kinds.get("state"):
         return f"{left} {state}", 2
     operator = tokens[1].kinds.get("operator")

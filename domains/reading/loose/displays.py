@@ -10,11 +10,11 @@ from domains.findings import Sort
 from domains.items import Item
 from domains.reading.loose.cards import slots_of, text_of
 from domains.reading.loose.conditions import all_of, with_conditions
+from domains.reading.loose.items import Keys, LooseItem, as_standard, loose_item, loose_owner
 from domains.reading.loose.layout import Node, Shape
 from domains.reading.loose.members import Context, Member, read_members, sections
-from domains.reading.loose.parts import Keys, Part, as_standard, loose_item, loose_owner
 from domains.reading.loose.phrases import phrases_of, plain, quoted
-from domains.reading.loose.sentences import Match, Names, Shapes, Token, tokens_of
+from domains.reading.loose.sentences import Lexicon, Match, Shapes, Token, tokens_of
 
 UNNAMED = "Dashboard"
 
@@ -47,16 +47,16 @@ _LISTED = re.compile(r"[\s:：]*+([^;；。|｜.，(（]{1,500})")
 _SENTENCE_END = re.compile(r"(?:。|\.\s)[^;]*+")
 
 
-def read_views(context: Context) -> Iterator[tuple[str, Part]]:
+def read_views(context: Context) -> Iterator[tuple[str, LooseItem]]:
     """Each with the name of its table."""
     for section in sections(context, "views"):
         yield from read_members(section, "view", partial(_view, context=context), context)
 
 
-def read_dashboards(context: Context) -> Iterator[tuple[Item, list[Part]]]:
+def read_dashboards(context: Context) -> Iterator[tuple[Item, list[LooseItem]]]:
     """Charts belong to the outermost title over them that names something, or else to the section."""
     for section in sections(context, "dashboards"):
-        boards: dict[Node, list[Part]] = defaultdict(list)
+        boards: dict[Node, list[LooseItem]] = defaultdict(list)
         for node, chart in read_members(section, "chart", partial(_chart, context=context), context):
             between = [each for each in node.upward() if each is not node and each.lines.line > section.lines.line]
             titled = [each for each in between if each.shape is Shape.TITLE and context.titles.of(each).name]
@@ -66,28 +66,28 @@ def read_dashboards(context: Context) -> Iterator[tuple[Item, list[Part]]]:
             yield loose_owner(Sort.DASHBOARD, _board_name(board, context), board.extent, items), charts
 
 
-def _view(member: Member, context: Context) -> tuple[str, Part] | None:
-    names = context.names
+def _view(member: Member, context: Context) -> tuple[str, LooseItem] | None:
+    lexicon = context.lexicon
     before, _, after = member.name.partition("→")
-    named = names.table(before) if after else None
+    named = lexicon.table(before) if after else None
     type_, text = _type_and_rest(Sort.VIEW, member, context)
     table, tokens = _table_and_rest(member, text, context, named)
-    if table is None or names.table(member.name):
+    if table is None or lexicon.table(member.name):
         return None
     if standard := as_standard(Sort.VIEW, member.node, context.words):
         return table, standard
-    tokens = with_conditions(_with_lists(tokens, text, table, names), table, names)
+    tokens = with_conditions(_with_lists(tokens, text, table, lexicon), table, lexicon)
     matches, is_whole = _VIEW_SHAPES.match(tokens)
     if type_ is None and not matches and not any("filter" in token.kinds for token in tokens):
         return None
-    fields = _fields(matches, table, names)
+    fields = _fields(matches, table, lexicon)
     unstated = "asc" if is_whole else ""  # Words that were not understood may give the direction.
     directions = [match.get("direction") or unstated for match in matches if match.key == "sort"]
     keys: Keys = {
         "filter": all_of(matches),
         "group": fields["group"],
         "sort": [f"{field} {way}" for field, way in zip(fields["sort"], directions, strict=True) if way],
-        "fields": [names.spelled(table, name) for match in matches for name in match.get("list").splitlines()],
+        "fields": [lexicon.spelled(table, name) for match in matches for name in match.get("list").splitlines()],
         "cover": fields["cover"][:1],
         "start": fields["date"][:1],
         "end": fields["date"][:1],
@@ -95,38 +95,38 @@ def _view(member: Member, context: Context) -> tuple[str, Part] | None:
     return table, _part(Sort.VIEW, after.strip() if named else member.name, member, type_ or "grid", keys, is_whole)
 
 
-def _chart(member: Member, context: Context) -> tuple[Node, Part] | None:
+def _chart(member: Member, context: Context) -> tuple[Node, LooseItem] | None:
     if standard := as_standard(Sort.CHART, member.node, context.words):
         return member.node, standard
     type_, text = _type_and_rest(Sort.CHART, member, context)
     if type_ is None:
         return None
-    names = context.names
+    lexicon = context.lexicon
     table, tokens = _table_and_rest(member, text, context)
-    matches, is_whole = _CHART_SHAPES.match(with_conditions(tokens, table, names))
-    measures = [_measure(match, table, names) for match in matches if match.get("rollup")]
+    matches, is_whole = _CHART_SHAPES.match(with_conditions(tokens, table, lexicon))
+    measures = [_measure(match, table, lexicon) for match in matches if match.get("rollup")]
     keys: Keys = {
         "table": table,
         "measure": list(dict.fromkeys(filter(None, measures))),
-        "group": _fields(matches, table, names)["group"],
+        "group": _fields(matches, table, lexicon)["group"],
         "filter": all_of(matches),
     }
     return member.node, _part(Sort.CHART, member.name, member, type_, keys if table else {}, is_whole and all(measures))
 
 
-def _measure(match: Match, table: str | None, names: Names) -> str:
+def _measure(match: Match, table: str | None, lexicon: Lexicon) -> str:
     rollup, field = match.get("rollup"), match.get("field")
-    return rollup if rollup == "count" else field and f"{rollup}({names.spelled(table, field)})"
+    return rollup if rollup == "count" else field and f"{rollup}({lexicon.spelled(table, field)})"
 
 
-def _part(sort: Sort, name: str, member: Member, type_: str, keys: Keys, is_whole: bool) -> Part:
+def _part(sort: Sort, name: str, member: Member, type_: str, keys: Keys, is_whole: bool) -> LooseItem:
     """What the type has no key for is left unread: a grid that is `shown by date` has no start."""
     shape = platform.SHAPES[sort][type_]
     taken = {key: value for key, value in keys.items() if key in shape.keys}
     is_whole &= all(key in taken for key in keys if keys[key]) and all(map(taken.get, shape.required))
     is_whole &= keys.get("filter") is not None and not re.search(r"(?:。|\.\s)\s*+[^\s;]", member.text(*_SAID_OF_IT))
     is_whole &= all(slot.label in (*_SAID_OF_IT, "type", "table") for slot in member.slots)
-    return Part(loose_item(sort, name, member.node.extent, type_, taken), is_whole)
+    return LooseItem(loose_item(sort, name, member.node.extent, type_, taken), is_whole)
 
 
 def _type_and_rest(sort: Sort, member: Member, context: Context) -> tuple[str | None, str]:
@@ -148,21 +148,21 @@ def _table_and_rest(
     member: Member, text: str, context: Context, table: str | None = None
 ) -> tuple[str | None, list[Token]]:
     """The table has a label, or titles the list, or is named in the text, or is the only one with these fields."""
-    names = context.names
-    tokens = tokens_of(text, names)
+    lexicon = context.lexicon
+    tokens = tokens_of(text, lexicon)
     if labelled := text_of(member.slots, "table"):
-        table = names.table(labelled)
+        table = lexicon.table(labelled)
     else:
         above = (title for node, title in context.titles.above(member.node) if node is not member.node)
-        titled = next(filter(None, (names.table(title.name) for title in above)), None)
-        table = table or titled or names.table_in(tokens)
+        titled = next(filter(None, (lexicon.table(title.name) for title in above)), None)
+        table = table or titled or lexicon.table_in(tokens)
     mention = next((token for token in tokens if table and token.kinds.get("table") == table), None)
-    if mention and names.field(table, text[mention.start : mention.end]) is None:
+    if mention and lexicon.field(table, text[mention.start : mention.end]) is None:
         tokens.remove(mention)
     return table, tokens
 
 
-def _with_lists(tokens: Sequence[Token], text: str, table: str, names: Names) -> list[Token]:
+def _with_lists(tokens: Sequence[Token], text: str, table: str, lexicon: Lexicon) -> list[Token]:
     """The names after a word such as `shows` become one token, if most of them are the table's fields."""
     result: list[Token] = []
     for token in tokens:
@@ -170,18 +170,18 @@ def _with_lists(tokens: Sequence[Token], text: str, table: str, names: Names) ->
             continue
         listed = _LISTED.match(text, token.end) if "fields" in token.kinds else None
         each = [plain(name) for name in re.split(r"、|,(?: and )?| and ", listed[1])] if listed else []
-        unknown = [name for name in each if names.field(table, name) is None]
+        unknown = [name for name in each if lexicon.field(table, name) is None]
         are_names = all(re.fullmatch(r"[^\sa-z等]{1,8}|[A-Z][\w ]{1,24}", name) for name in unknown)
         is_list = are_names and len(each) > max(1, 2 * len(unknown))
         result.append(Token({"list": "\n".join(each)}, token.start, listed.end()) if listed and is_list else token)
     return result
 
 
-def _fields(matches: Sequence[Match], table: str | None, names: Names) -> dict[str, list[str]]:
+def _fields(matches: Sequence[Match], table: str | None, lexicon: Lexicon) -> dict[str, list[str]]:
     fields = defaultdict(list)
     for match in matches:
         if field := match.get("field"):
-            fields[match.key].append(names.spelled(table, field))
+            fields[match.key].append(lexicon.spelled(table, field))
     return fields
 
 

@@ -10,11 +10,11 @@ from domains.findings import Sort
 from domains.items import Item
 from domains.reading.loose.drafts import LINKS, Draft, type_phrases
 from domains.reading.loose.formulas import expression_of
+from domains.reading.loose.items import LooseItem, as_standard, loose_item, with_empty, with_keys
 from domains.reading.loose.layout import Node, Shape
 from domains.reading.loose.options import options_further_down, options_of
-from domains.reading.loose.parts import Part, as_standard, loose_item, with_empty, with_keys
 from domains.reading.loose.phrases import ASIDE, LONGEST, Phrases, phrases_of, plain, quoted
-from domains.reading.loose.tables import Table
+from domains.reading.loose.tables import TableDraft
 from domains.vocabulary import Vocabulary
 
 _CLAUSE = re.compile(r"[^,，;；。()（）]+")
@@ -22,31 +22,31 @@ _TO_A_TABLE = re.compile(r"(?:(?i:links? to|linked to)\b|关联[到至]?|链接�
 _TARGET = re.compile(r"[A-Z][\w-]*+(?: [A-Z][\w-]*+)*+(?= table\b|\s*+(?:$|[;,.(]))|\w{1,20}?表(?!\w)")
 
 
-def _table_names(tables: Sequence[Table]) -> Phrases[str]:
+def _table_names(tables: Sequence[TableDraft]) -> Phrases[str]:
     exact = [(table.name, table.name) for table in tables]
     return Phrases([*exact, *((spelling, table.name) for table in tables for spelling in table.spellings())])
 
 
-def read_fields(root: Node, tables: Sequence[Table], words: Vocabulary) -> dict[Table, list[Part]]:
+def read_fields(root: Node, tables: Sequence[TableDraft], words: Vocabulary) -> dict[TableDraft, list[LooseItem]]:
     names, options = _table_names(tables), options_further_down(root, tables, words)
     fields = {}
     for table in tables:
         own = Phrases((name, name) for name in sorted(table.names))
-        parts = [_field(draft, table, tables[0], own, names, options.get(draft), words) for draft in table.drafts]
-        primary = [part for draft, part in zip(table.drafts, parts, strict=True) if _is_primary(draft, words)]
-        fields[table] = primary + [part for part in parts if part is not primary[0]] if len(primary) == 1 else parts
+        found = [_field(draft, table, tables[0], own, names, options.get(draft), words) for draft in table.drafts]
+        primary = [field for draft, field in zip(table.drafts, found, strict=True) if _is_primary(draft, words)]
+        fields[table] = primary + [field for field in found if field is not primary[0]] if len(primary) == 1 else found
     return _with_reverses(fields)
 
 
 def _field(
     draft: Draft,
-    table: Table,
-    first: Table,
+    table: TableDraft,
+    first: TableDraft,
     fields: Phrases[str],
     tables: Phrases[str],
     options: list[str] | None,
     words: Vocabulary,
-) -> Part:
+) -> LooseItem:
     if standard := as_standard(Sort.FIELD, draft.node, words):
         return standard
     said = _said(draft, words)
@@ -68,7 +68,7 @@ def _field(
     item = loose_item(Sort.FIELD, draft.name, lines, type_, keys | {"note": note}, written)
     if _says_nothing(draft, words):
         item = with_empty(item, [key for key in ("options", "expression") if key in keys and not keys[key]])
-    return Part(item, is_whole)
+    return LooseItem(item, is_whole)
 
 
 def _says_nothing(draft: Draft, words: Vocabulary) -> bool:
@@ -133,21 +133,21 @@ def _undefined_table(lead: str) -> str | None:
     return name[0] if (name := _TARGET.match(lead)) else None
 
 
-def _with_reverses(fields: dict[Table, list[Part]]) -> dict[Table, list[Part]]:
+def _with_reverses(fields: dict[TableDraft, list[LooseItem]]) -> dict[TableDraft, list[LooseItem]]:
     """Two tables with one two-way link each to the other: each link is the other's reverse."""
     between: dict[tuple[str, str], list[Item]] = defaultdict(list)
-    for table, parts in fields.items():
-        for part in parts:
-            if part.item.type == "two-way link" and (target := part.item.value("table")):
-                between[table.name, target.text].append(part.item)
+    for table, found in fields.items():
+        for field in found:
+            if field.item.type == "two-way link" and (target := field.item.value("table")):
+                between[table.name, target.text].append(field.item)
 
-    def paired(table: str, part: Part) -> Part:
-        target = part.item.value("table")
-        if part.item.type != "two-way link" or target is None or target.text == table or part.item.entry("reverse"):
-            return part
+    def paired(table: str, field: LooseItem) -> LooseItem:
+        target = field.item.value("table")
+        if field.item.type != "two-way link" or target is None or target.text == table or field.item.entry("reverse"):
+            return field
         there, back = between[table, target.text], between[target.text, table]
         if len(there) == len(back) == 1:
-            return replace(part, item=with_keys(part.item, reverse=back[0].name.text))
-        return part
+            return replace(field, item=with_keys(field.item, reverse=back[0].name.text))
+        return field
 
-    return {table: [paired(table.name, part) for part in parts] for table, parts in fields.items()}
+    return {table: [paired(table.name, field) for field in found] for table, found in fields.items()}

@@ -8,7 +8,7 @@ from domains import platform
 from domains.findings import Sort
 from domains.items import Item
 from domains.reading.blocks import Block, Bullet, PipeTable
-from domains.reading.loose.parts import lines_of
+from domains.reading.loose.items import lines_of
 from domains.reading.loose.phrases import phrases_of
 from domains.reading.standard import Reading, line_numbers
 from domains.vocabulary import Vocabulary

@@ -8,7 +8,7 @@ from typing import TypeVar
 from domains.reading.loose.cards import Slot, marked_name, slots_of, slots_under, text_of
 from domains.reading.loose.layout import Node, Shape
 from domains.reading.loose.phrases import ASIDE, plain, undecorated
-from domains.reading.loose.sentences import Names
+from domains.reading.loose.sentences import Lexicon
 from domains.reading.loose.titles import Titles
 from domains.vocabulary import Vocabulary
 
@@ -24,7 +24,7 @@ class Context:
 
     root: Node
     titles: Titles
-    names: Names
+    lexicon: Lexicon
     words: Vocabulary
 
 

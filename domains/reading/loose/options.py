@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from domains.reading.loose.drafts import Draft
 from domains.reading.loose.layout import Node, Shape
 from domains.reading.loose.phrases import ASIDE, Phrases, key_of, phrases_of, plain
-from domains.reading.loose.tables import Table
+from domains.reading.loose.tables import TableDraft
 from domains.vocabulary import Vocabulary
 
 _BRACKETED = re.compile(r"[(（【\[]((?:[^()（）【】\[\]]|[(（][^()（）]*+[)）])*+)[)）】\]]")
@@ -29,7 +29,7 @@ def options_of(draft: Draft, words: Vocabulary) -> list[str]:
     return [] if draft.node.shape is Shape.LINE else _listed_under(draft.node, words)
 
 
-def options_further_down(root: Node, tables: Sequence[Table], words: Vocabulary) -> dict[Draft, list[str]]:
+def options_further_down(root: Node, tables: Sequence[TableDraft], words: Vocabulary) -> dict[Draft, list[str]]:
     """From titles such as `Status options`. Of several selects with one name, it is that of the table above."""
     selects: dict[str, dict[Node, Draft]] = defaultdict(dict)
     for table in tables:

@@ -12,13 +12,13 @@ from domains.reading.headings import heading_name, section_of
 from domains.reading.loose.displays import read_dashboards, read_views
 from domains.reading.loose.fields import read_fields
 from domains.reading.loose.grids import unknown_headers
+from domains.reading.loose.items import LooseItem, lines_of, loose_owner
 from domains.reading.loose.layout import Node, Shape, lay_out
 from domains.reading.loose.members import Context
-from domains.reading.loose.parts import Part, lines_of, loose_owner
 from domains.reading.loose.phrases import plain
 from domains.reading.loose.roles import read_roles
-from domains.reading.loose.sentences import Names
-from domains.reading.loose.tables import Table, find_tables
+from domains.reading.loose.sentences import Lexicon
+from domains.reading.loose.tables import TableDraft, find_tables
 from domains.reading.loose.titles import Titles
 from domains.reading.loose.workflows import read_workflows
 from domains.reading.standard import SECTIONS, Reading, line_numbers
@@ -33,10 +33,10 @@ def read_loose(blocks: Sequence[Block], reading: Reading, words: Vocabulary) -> 
     root = lay_out([block for block in blocks if isinstance(block, Heading) or block.lines.line not in taken])
     titles = Titles(root, words)
     fields = read_fields(root, find_tables(root, titles, standard, words), words)
-    tables = {table: _table(table, parts) for table, parts in fields.items()}
-    context = Context(root, titles, Names(tables, words), words)
+    tables = {table: _table(table, found) for table, found in fields.items()}
+    context = Context(root, titles, Lexicon(tables, words), words)
 
-    views: dict[str, list[Part]] = defaultdict(list)
+    views: dict[str, list[LooseItem]] = defaultdict(list)
     for name, view in read_views(context):
         views[name].append(view)
     items = [_with_views(item, views[table.name]) for table, item in tables.items()]
@@ -47,27 +47,27 @@ def read_loose(blocks: Sequence[Block], reading: Reading, words: Vocabulary) -> 
     items += _new((role for role, _ in roles), items)
     items += _new(_described(root, items, bool(standard), words), items)
 
-    parts = list(chain(*fields.values(), *views.values(), *(charts for _, charts in boards)))
+    found = list(chain(*fields.values(), *views.values(), *(charts for _, charts in boards)))
     return replace(
         reading,
         title=reading.title or plain(titles.top.text),
         items=tuple(sorted(items, key=lambda item: lines_of(item).line)),
-        read=reading.read | _with_frames(root, _read_in_full(parts, roles)),
+        read=reading.read | _with_frames(root, _read_in_full(found, roles)),
         unknown_words=(*reading.unknown_words, *_unknown_words(root, fields, words)),
     )
 
 
-def _read_in_full(parts: Sequence[Part], roles: Sequence[tuple[Item, list[Lines]]]) -> frozenset[int]:
+def _read_in_full(found: Sequence[LooseItem], roles: Sequence[tuple[Item, list[Lines]]]) -> frozenset[int]:
     """A line can hold several items, and is read only if all of them are."""
-    read = [lines_of(part.item) for part in parts if part.is_whole]
+    read = [lines_of(each.item) for each in found if each.is_whole]
     read += (lines_of(grant) for role, _ in roles for grant in role.children)
-    unread = [lines_of(part.item) for part in parts if not part.is_whole]
+    unread = [lines_of(each.item) for each in found if not each.is_whole]
     unread += (lines for _, each in roles for lines in each)
     return line_numbers(read) - line_numbers(unread)
 
 
-def _table(table: Table, fields: Sequence[Part]) -> Item:
-    items = [part.item for part in fields]
+def _table(table: TableDraft, fields: Sequence[LooseItem]) -> Item:
+    items = [each.item for each in fields]
     if table.standard is None:
         end = max(node.extent.end_line for node in (table.node, *(run.node for run in table.runs)))
         return loose_owner(Sort.TABLE, table.name, Lines(table.node.lines.line, end), items)
@@ -78,7 +78,7 @@ def _table(table: Table, fields: Sequence[Part]) -> Item:
     return replace(table.standard, children=tuple(sorted(items, key=lambda item: lines_of(item).line)), loose=True)
 
 
-def _with_views(table: Item, views: Sequence[Part]) -> Item:
+def _with_views(table: Item, views: Sequence[LooseItem]) -> Item:
     return replace(table, children=(*table.children, *_new((view.item for view in views), table.children)))
 
 
@@ -110,7 +110,7 @@ def _with_frames(root: Node, read: frozenset[int]) -> frozenset[int]:
     return frozenset(numbers)
 
 
-def _unknown_words(root: Node, tables: Collection[Table], words: Vocabulary) -> Iterator[str]:
+def _unknown_words(root: Node, tables: Collection[TableDraft], words: Vocabulary) -> Iterator[str]:
     """What stands where a field's type should, and the headers that kept a pipe table of types from being read."""
     yield from (
         draft.written_type for table in tables for draft in table.drafts if draft.written_type and not draft.type

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from domains.findings import Sort
 from domains.items import Item
 from domains.reading.loose.cards import column_label, slots_of, text_of
+from domains.reading.loose.items import as_standard, loose_item, loose_owner
 from domains.reading.loose.layout import Node, Shape
 from domains.reading.loose.members import Context, member_of, sections
-from domains.reading.loose.parts import as_standard, loose_item, loose_owner
 from domains.reading.loose.phrases import plain, undecorated
-from domains.reading.loose.sentences import Names, Shapes, Token, tokens_of
+from domains.reading.loose.sentences import Lexicon, Shapes, Token, tokens_of
 from domains.source import Lines
 
 _SHAPES = Shapes(
@@ -72,8 +72,8 @@ def _said_in(line: Node, context: Context) -> str:
 
 def _matrix(grid: Node, context: Context) -> Iterator[_Statement]:
     """Tables across and roles down, or the other way round; or else a role in each row, and sentences beside it."""
-    across = sum(context.names.table(cell) is not None for cell in grid.cells[1:])
-    down = sum(context.names.table(row.cells[0]) is not None for row in grid.children)
+    across = sum(context.lexicon.table(cell) is not None for cell in grid.cells[1:])
+    down = sum(context.lexicon.table(row.cells[0]) is not None for row in grid.children)
     headers = [undecorated(plain(header)) for header in grid.cells]
     for row in grid.children:
         first = undecorated(plain(row.cells[0]))
@@ -93,18 +93,20 @@ def _sentences(statement: _Statement, context: Context, dashboards: Sequence[str
     if standard := as_standard(Sort.GRANT, statement.node, context.words):
         return [[standard.item]]
     sentences = filter(str.strip, re.split(r"[;；。]", statement.text))
-    return [_grants(sentence, statement.node.lines, context.names, dashboards) for sentence in sentences]
+    return [_grants(sentence, statement.node.lines, context.lexicon, dashboards) for sentence in sentences]
 
 
-def _grants(sentence: str, lines: Lines, names: Names, dashboards: Sequence[str]) -> list[Item]:
-    tokens = [token for token in tokens_of(sentence, names) if not token.kinds.keys() <= {"stop", "filler"}]
+def _grants(sentence: str, lines: Lines, lexicon: Lexicon, dashboards: Sequence[str]) -> list[Item]:
+    tokens = [token for token in tokens_of(sentence, lexicon) if not token.kinds.keys() <= {"stop", "filler"}]
     matches, is_whole = _SHAPES.match(_with_tables(tokens, dashboards))
     levels = [(table, m.get("level")) for m in matches if m.key == "grant" for table in m.get("tables").split("\n")]
     hidden = [match.get("field") for match in matches if match.key == "hidden"]
     if not is_whole or (hidden and len(levels) != 1):
         return []
     return [
-        loose_item(Sort.GRANT, table, lines, level, {"hidden fields": [names.spelled(table, name) for name in hidden]})
+        loose_item(
+            Sort.GRANT, table, lines, level, {"hidden fields": [lexicon.spelled(table, name) for name in hidden]}
+        )
         for table, level in levels
     ]
 

@@ -12,7 +12,7 @@ from domains import platform
 from domains.findings import Sort
 from domains.items import Item
 from domains.reading.loose.phrases import Phrases, key_of, plain
-from domains.reading.loose.tables import Table
+from domains.reading.loose.tables import TableDraft
 from domains.vocabulary import Vocabulary
 
 LONGEST_SENTENCE = 2000
@@ -50,10 +50,10 @@ class Match:
         return self.tokens[self.shape.index(kind)].kinds[kind] if kind in self.shape else ""
 
 
-class Names:
+class Lexicon:
     """The tables and fields that were read, and every word that a sentence about them can hold."""
 
-    def __init__(self, tables: Mapping[Table, Item], words: Vocabulary) -> None:
+    def __init__(self, tables: Mapping[TableDraft, Item], words: Vocabulary) -> None:
         self.fields: dict[str, dict[str, Item]] = {
             table.name: {key_of(child.name.text): child for child in item.children if child.sort is Sort.FIELD}
             for table, item in tables.items()
@@ -108,10 +108,10 @@ class Names:
         return owners[0] if len(owners) == 1 else None
 
 
-def tokens_of(text: str, names: Names) -> list[Token]:
+def tokens_of(text: str, lexicon: Lexicon) -> list[Token]:
     tokens: list[Token] = []
     text = _CODE.sub(lambda code: f" {code[1]} " if re.search("[=<>≤≥]", code[1]) else code[0], text[:LONGEST_SENTENCE])
-    for token in _scan(text, names):
+    for token in _scan(text, lexicon):
         # A name that runs on into unknown words is part of a longer name that is not known: 预计金额 is not 金额.
         while tokens and _runs_on(tokens[-1], token):
             start = tokens.pop().start
@@ -147,15 +147,15 @@ class Shapes:
         return None
 
 
-def _scan(text: str, names: Names) -> Iterator[Token]:
+def _scan(text: str, lexicon: Lexicon) -> Iterator[Token]:
     position = 0
     while other := _OTHER.match(text, position):
         literal = _LITERAL.match(text, position)
-        phrase = None if literal and literal.lastgroup == "space" else names.phrases.at(text, position)
+        phrase = None if literal and literal.lastgroup == "space" else lexicon.phrases.at(text, position)
         if phrase and phrase.end > (literal.end() if literal else 0):
             token = Token(phrase.meaning, position, phrase.end)
         elif literal:
-            token = Token(_literal(literal, names), position, literal.end())
+            token = Token(_literal(literal, lexicon), position, literal.end())
         else:
             token = Token({"other" if other["word"] else "sign": other[0]}, position, other.end())
         position = token.end
@@ -163,11 +163,11 @@ def _scan(text: str, names: Names) -> Iterator[Token]:
             yield token
 
 
-def _literal(literal: re.Match[str], names: Names) -> Kinds:
+def _literal(literal: re.Match[str], lexicon: Lexicon) -> Kinds:
     if literal.lastgroup != "quoted":
         return {literal.lastgroup or "": literal[0].replace(",", "")}
     text = literal[0][1:-1]
-    known = {kind: name for kind, name in (names.phrases.get(text) or {}).items() if kind in ("table", "field")}
+    known = {kind: name for kind, name in (lexicon.phrases.get(text) or {}).items() if kind in ("table", "field")}
     return {"quoted": text} | ({"field": text} if literal[0][0] in "[{" else {}) | known
 
 

@@ -22,7 +22,7 @@ _THE_WORD_TABLE = re.compile(r"(?i)(?<=\S)(?:表| table)$")
 
 
 @dataclass(eq=False, slots=True)
-class Table:
+class TableDraft:
     name: str
     node: Node  # Its title, or else where its fields start.
     aliases: tuple[str, ...] = ()
@@ -43,13 +43,13 @@ class Table:
         return [*self.aliases, bare, f"{bare}表", f"{bare} table", bare.removesuffix("s"), f"{bare}s"]
 
 
-def find_tables(root: Node, titles: Titles, standard: Mapping[int, Item], words: Vocabulary) -> list[Table]:
+def find_tables(root: Node, titles: Titles, standard: Mapping[int, Item], words: Vocabulary) -> list[TableDraft]:
     """`standard` holds the tables that are read already, by the line of their heading."""
     gathering = _Gathering(titles, words)
     for node in root.downward():
         if node.shape is Shape.TITLE and node is not root and (item := standard.get(node.lines.line)):
             names = {child.name.text for child in item.children if child.sort is Sort.FIELD}
-            gathering.keep(node, Table(item.name.text, node, standard=item, names=names))
+            gathering.keep(node, TableDraft(item.name.text, node, standard=item, names=names))
     runs = [run for run in find_runs(root, words) if _is_among_tables(run, titles)]
     gathering.add_sure([run for run in runs if gathering.is_sure(run)])
     gathering.add_doubtful([run for run in runs if not gathering.is_sure(run)])
@@ -77,13 +77,13 @@ def _is_among_tables(run: Run, titles: Titles) -> bool:
 class _Gathering:
     titles: Titles
     words: Vocabulary
-    by_title: dict[Node, Table] = field(default_factory=dict)
-    by_name: dict[str, Table] = field(default_factory=dict)
+    by_title: dict[Node, TableDraft] = field(default_factory=dict)
+    by_name: dict[str, TableDraft] = field(default_factory=dict)
     # For each place among the titles, how many more of those that have fields name a table than a part of one.
     levels: Counter[tuple[Node | None, int]] = field(default_factory=Counter)
     runs_under: Counter[Node] = field(default_factory=Counter)
 
-    def keep(self, title: Node, table: Table) -> None:
+    def keep(self, title: Node, table: TableDraft) -> None:
         self.by_title[title] = table
         self.by_name.setdefault(key_of(table.name), table)
 
@@ -171,7 +171,7 @@ class _Gathering:
         is_among_tables = any(title.section == "tables" for _, title in self.titles.above(run.node))
         return not is_among_tables and all(draft.name in known for draft in run.drafts)
 
-    def _is_another(self, run: Run, table: Table | None) -> bool:
+    def _is_another(self, run: Run, table: TableDraft | None) -> bool:
         """Two parts of a table share no field and no primary field. One that repeats most fields only restates."""
         if table is None or table.standard or self.titles.of(table.node).is_table:
             return False
@@ -180,15 +180,17 @@ class _Gathering:
         both_primary = all("primary" in phrases_of(self.words, "remarks").meanings(first.remarks) for first in firsts)
         return 3 * repeated <= 2 * len(run.drafts) and (repeated > 0 or both_primary)
 
-    def _table(self, owner: Node, run: Run) -> Table:
+    def _table(self, owner: Node, run: Run) -> TableDraft:
         if owner not in self.by_title:
             title = self.titles.of(owner)
             subject = title.name if title.is_table else subject_of_title(title.name, self.words)
             if owner is self.titles.top:
                 given = next(filter(None, map(self._name_given_in, owner.downward())), None)
-                table = Table(given or subject or UNNAMED, run.node)
+                table = TableDraft(given or subject or UNNAMED, run.node)
             else:
-                table = Table((subject if "part" in title.words else title.name) or title.text, owner, title.aliases)
+                table = TableDraft(
+                    (subject if "part" in title.words else title.name) or title.text, owner, title.aliases
+                )
             self.keep(owner, self.by_name.get(key_of(table.name), table))
         return self.by_title[owner]
 

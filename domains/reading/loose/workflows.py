@@ -7,9 +7,9 @@ from functools import partial
 from domains.findings import Sort
 from domains.items import Item
 from domains.reading.loose.conditions import all_of, value_of, with_conditions
+from domains.reading.loose.items import Keys, loose_item, loose_owner
 from domains.reading.loose.members import Context, Member, read_members, sections
-from domains.reading.loose.parts import Keys, loose_item, loose_owner
-from domains.reading.loose.sentences import Match, Names, Shapes, Token, tokens_of
+from domains.reading.loose.sentences import Lexicon, Match, Shapes, Token, tokens_of
 
 _TRIGGER = "Trigger"
 _TRIGGER_SHAPES = Shapes(
@@ -45,18 +45,18 @@ def _workflow(member: Member, context: Context) -> Item | None:
     lines = {slot.label: slot.lines for slot in reversed(member.slots)}
     whole = member.node.extent
     steps = []
-    if trigger := _trigger(when, context.names):
+    if trigger := _trigger(when, context.lexicon):
         steps.append(loose_item(Sort.STEP, _TRIGGER, lines.get("trigger") or whole, *trigger))
-        for number, keys in enumerate(_updates(then, trigger[1], context.names), 1):
+        for number, keys in enumerate(_updates(then, trigger[1], context.lexicon), 1):
             place = lines.get("action") or whole
             steps.append(loose_item(Sort.STEP, f"Update {number}", place, "update records", keys))
     return loose_owner(Sort.WORKFLOW, member.name, whole, steps)
 
 
-def _trigger(text: str, names: Names) -> tuple[str, Keys] | None:
-    tokens = _with_values(tokens_of(text, names))
-    table = names.table_in(tokens)
-    matches, _ = _TRIGGER_SHAPES.match(with_conditions(tokens, table, names))
+def _trigger(text: str, lexicon: Lexicon) -> tuple[str, Keys] | None:
+    tokens = _with_values(tokens_of(text, lexicon))
+    table = lexicon.table_in(tokens)
+    matches, _ = _TRIGGER_SHAPES.match(with_conditions(tokens, table, lexicon))
     events = [match for match in matches if match.key not in ("clock", "where")]
     if len(events) != 1:
         return None
@@ -67,29 +67,29 @@ def _trigger(text: str, names: Names) -> tuple[str, Keys] | None:
         return event.key, {"time": clock and f"{every} {clock}"}
     if table is None:
         return None
-    field = names.spelled(table, event.get("field"))
+    field = lexicon.spelled(table, event.get("field"))
     match event.key:
         case "date reached":
             time = clock and f"{_offset(event)} {clock}"
             return event.key, {"table": table, "field": field, "time": time, "where": all_of(matches)}
         case "record changed":
-            becomes = _assignment(event, table, names)
+            becomes = _assignment(event, table, lexicon)
             return event.key, {"table": table, "watch": field, "where": becomes and all_of(matches, becomes)}
         case _:
             return event.key, {"table": table, "where": all_of(matches)}
 
 
-def _updates(text: str, trigger: Keys, names: Names) -> Iterator[Keys]:
+def _updates(text: str, trigger: Keys, lexicon: Lexicon) -> Iterator[Keys]:
     """The table is the only one, of the trigger's and those that are named, that has the field."""
-    tokens = _with_values(tokens_of(text, names))
+    tokens = _with_values(tokens_of(text, lexicon))
     own = trigger.get("table")
     tables = {token.kinds["table"] for token in tokens if "table" in token.kinds}
     if isinstance(own, str):
         tables.add(own)
     for match in _WRITE_SHAPES.match(tokens)[0]:
-        holders = [table for table in tables if names.field(table, match.get("field"))]
-        table = holders[0] if len(holders) == 1 else names.only_owner(match.get("field"))
-        if table and (written := _assignment(match, table, names)):
+        holders = [table for table in tables if lexicon.field(table, match.get("field"))]
+        table = holders[0] if len(holders) == 1 else lexicon.only_owner(match.get("field"))
+        if table and (written := _assignment(match, table, lexicon)):
             yield {"table": table, "record": f"{{{_TRIGGER}}}" if table == own else None, "set": written}
 
 
@@ -102,10 +102,10 @@ def _with_values(tokens: Sequence[Token]) -> list[Token]:
     ]
 
 
-def _assignment(match: Match, table: str, names: Names) -> str | None:
+def _assignment(match: Match, table: str, lexicon: Lexicon) -> str | None:
     field = match.get("field")
-    value = value_of(match.tokens[-1], names.field(table, field))
-    return value and f"{names.spelled(table, field)} = {value}"
+    value = value_of(match.tokens[-1], lexicon.field(table, field))
+    return value and f"{lexicon.spelled(table, field)} = {value}"
 
 
 def _offset(match: Match) -> str:

@@ -14,7 +14,7 @@ Keys = Mapping[str, Sequence[str] | str | None]
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class LooseItem:
     item: Item
     is_whole: bool  # It says all that its lines do. Otherwise they stay unread.
 
@@ -41,11 +41,11 @@ def with_empty(item: Item, keys: Iterable[str]) -> Item:
     return replace(item, entries=(*(Entry(key, Text(key), ()) for key in keys), *item.entries))
 
 
-def as_standard(sort: Sort, node: Node, words: Vocabulary) -> Part | None:
+def as_standard(sort: Sort, node: Node, words: Vocabulary) -> LooseItem | None:
     """A line that is in the standard grammar, keys and all, though it stands in no standard section."""
     item = read_item(sort, Text(node.text), node.lines, words) if node.shape is Shape.BULLET else None
     if item and item.type and item.entries and all(e.key for e in item.entries) and item.name.text[0] not in "*_":
-        return Part(replace(item, loose=True), is_whole=True)
+        return LooseItem(replace(item, loose=True), is_whole=True)
     return None
 
 
