@@ -41,5 +41,5 @@ def form_question(design: Design) -> Iterator[Problem]:
             fields = [each for each in form.fields if each.type and platform.FIELD_TYPES[each.type].in_form is support]
             if fields:
                 listed = either([f"[{field.name}] ({field.type})" for field in fields])
-                advice = "Leave it out and add a grid view where it is filled in, or ask in a field of another type."
+                advice = "Make it a grid view, or ask in a field of another type and have a workflow fill this in."
                 yield Problem(form, f"A form {verb} ask for {listed}. {advice}", doubtful=support is platform.DOUBTFUL)
