@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from domains.checking import Checked, check
+from domains.checking import Checked, recheck
 from domains.document import Unreadable
 from domains.findings import Finding
 from domains.mending import mend
@@ -69,7 +69,7 @@ class Round:
         if isinstance(patch.landing, Refused):
             return self._refused(patch, patch.landing), None
         try:
-            after, verdict = self._hard_conditions(check(patch.landing.text, before.query, before.house))
+            after, verdict = self._hard_conditions(recheck(before, patch.landing.text))
         except Unreadable as unreadable:
             return self._refused(patch, Refused(Reason.PAST_LIMITS, str(unreadable))), None
         diff = diff_of(before.text, after.text)
