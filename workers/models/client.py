@@ -8,8 +8,9 @@ from typing import Any
 from tenacity import RetryCallState, Retrying, retry_if_exception, wait_random_exponential
 
 from workers.models.calls import SAMPLE_HEADER, Answer, CallFailed, Failure, Request, estimate_tokens
+from workers.models.counters import Counters, counters_at
 from workers.models.endpoints import Endpoint, Lineup
-from workers.models.limits import Counters, Gate, counters_at
+from workers.models.limits import Gate
 from workers.models.lines import Lines
 from workers.models.replies import failed, read_answer
 

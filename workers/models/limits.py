@@ -5,65 +5,17 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
-from typing import TypeVar
 
 from limits import RateLimitItem, RateLimitItemPerMinute, RateLimitItemPerSecond
-from limits.errors import StorageError
-from limits.storage import MemoryStorage, RedisStorage, Storage
-from limits.strategies import MovingWindowRateLimiter
 
 from workers.models.calls import digest
+from workers.models.counters import Counters
 from workers.models.endpoints import Endpoint
 
 HEADROOM = 0.95  # calls do not reach the provider as evenly as they leave
 TOKEN_UNITS = 10_000  # a window keeps one entry for each unit spent, so tokens are counted in lots
 FIRST_GAP, WIDEST_GAP, GAP_HALF_LIFE = 0.005, 1.0, 10.0  # seconds between calls once the provider has throttled
 POLL = 0.05  # seconds between looks at whether a pause has begun or ended
-REDIS_REST = 5.0
-
-T = TypeVar("T")
-
-
-class Counters:
-    """Counts that all workers share through Redis. Without it, or while it is away, each process counts alone."""
-
-    def __init__(self, redis_url: str | None) -> None:
-        self._own = MemoryStorage()
-        self._shared = None
-        if redis_url:
-            self._shared = RedisStorage(
-                redis_url, key_prefix="judgefix:limits", wrap_exceptions=True, socket_timeout=2, max_connections=1000
-            )
-        self._away_until = 0.0
-
-    def take(self, limit: RateLimitItem, name: str, amount: int = 1) -> bool:
-        return self._use(lambda storage: MovingWindowRateLimiter(storage).hit(limit, name, cost=amount))
-
-    def is_paused(self, name: str) -> bool:
-        return self._use(lambda storage: storage.get(name)) > 0
-
-    def pause(self, name: str, seconds: float) -> None:
-        def extend(storage: Storage) -> None:
-            if storage.get_expiry(name) < time.time() + seconds:
-                storage.clear(name)
-                storage.incr(name, math.ceil(seconds))
-
-        self._use(extend)
-
-    def _use(self, act: Callable[[Storage], T]) -> T:
-        if self._shared and time.monotonic() >= self._away_until:
-            try:
-                return act(self._shared)
-            except StorageError:
-                self._away_until = time.monotonic() + REDIS_REST
-        return act(self._own)
-
-
-@cache
-def counters_at(redis_url: str | None) -> Counters:
-    """One for the process, so that policies which name the same endpoint share its limits."""
-    return Counters(redis_url)
 
 
 @dataclass

@@ -5,9 +5,9 @@ import re
 import time
 from collections.abc import Mapping
 from email.utils import mktime_tz, parsedate_tz
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, NonNegativeInt, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from workers.models.calls import Answer, CallFailed, Failure, Usage, estimate_tokens
 from workers.models.endpoints import Endpoint
@@ -44,6 +44,9 @@ _WORDING = {
 }
 
 
+_Count = Annotated[int, Field(ge=0, lt=2**40)]  # the store adds them up in 64 bits
+
+
 class _Part(BaseModel):
     text: str = ""
 
@@ -59,12 +62,12 @@ class _Choice(BaseModel):
 
 
 class _InputDetails(BaseModel):
-    cached_tokens: NonNegativeInt | None = None
+    cached_tokens: _Count | None = None
 
 
 class _Usage(BaseModel):
-    prompt_tokens: NonNegativeInt | None = None
-    completion_tokens: NonNegativeInt | None = None
+    prompt_tokens: _Count | None = None
+    completion_tokens: _Count | None = None
     prompt_tokens_details: _InputDetails | None = None
 
 

@@ -134,6 +134,7 @@ def test_a_lasting_failure_is_typed_and_not_tried_again(reply, failure):
         (Reply([b"<h1>Bad gateway</h1>"], 502), Failure.UNAVAILABLE),
         (Reply([b"<h1>Sign in</h1>"]), Failure.UNAVAILABLE),
         (Reply([b'{"choices": ['], headers={"Content-Length": "99"}), Failure.UNAVAILABLE),
+        (Reply({"choices": [], "usage": {"prompt_tokens": 2**64 - 1}}), Failure.UNAVAILABLE),
         (Reply({"error": "upstream died"}), Failure.UNAVAILABLE),
         (Reply({"choices": [{"message": {"content": "Ye"}, "error": {"code": 502}}]}), Failure.UNAVAILABLE),
     ],

@@ -8,19 +8,20 @@ import pytest
 from workers.models.deadlines import Deadlines
 
 
-def wait_in_vain(deadlines, seconds):
+def be_hung_up_on(deadlines):
     ours, theirs = socket.socketpair()
     ours.settimeout(30)
-    with ours, theirs, pytest.raises(TimeoutError), deadlines.hanging_up_at(time.monotonic() + seconds, ours):
-        heard = ours.recv(1)
-    return heard
+    heard = []
+    with ours, theirs, pytest.raises(TimeoutError), deadlines.hanging_up_at(time.monotonic() + 0.05, ours):
+        heard.append(ours.recv(1))
+    assert heard == [b""]
 
 
 def test_a_near_deadline_is_kept_while_a_far_one_is_watched():
     deadlines = Deadlines()
     ours, theirs = socket.socketpair()
     with ours, theirs, deadlines.hanging_up_at(time.monotonic() + 600, ours):
-        assert wait_in_vain(deadlines, 0.05) == b""
+        be_hung_up_on(deadlines)
         theirs.send(b"!")
         assert ours.recv(1) == b"!"
 
@@ -37,7 +38,7 @@ def test_simultaneous_first_calls_share_one_watcher_which_ends_after_the_last_de
 
     with ThreadPoolExecutor(20) as pool:
         [watcher] = set().union(*pool.map(watchers, range(20)))
-    assert wait_in_vain(deadlines, 0.05) == b""
+    be_hung_up_on(deadlines)
     watcher.join(30)
     assert not watcher.is_alive()
-    assert wait_in_vain(deadlines, 0.05) == b""
+    be_hung_up_on(deadlines)

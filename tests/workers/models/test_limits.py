@@ -3,10 +3,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import redis
 
 from benchmarks.servers import Redis, eventually
+from workers.models.counters import Counters
 from workers.models.endpoints import Endpoint
-from workers.models.limits import Counters, Gate
+from workers.models.limits import Gate
 
 
 class WouldWait(Exception):
@@ -81,6 +83,30 @@ def test_a_short_pause_does_not_end_a_long_one(redis_url):
         gate(redis_url, impatient).enter(1)
 
 
+def test_of_pauses_that_begin_together_the_longest_stands(redis_url):
+    workers = [Counters(redis_url) for _ in range(8)]
+    with ThreadPoolExecutor(8) as pool, redis.Redis.from_url(redis_url) as client:
+        for name in "abcdefghij":
+            list(pool.map(Counters.pause, workers, [name] * 8, [1, 1, 1, 600, 1, 1, 1, 1]))
+        assert [client.ttl(key) > 500 for key in client.scan_iter()] == [True] * 10
+
+
+def test_a_worker_keeps_to_its_pause_when_redis_forgets_it(redis_url, redis_server):
+    only = gate(redis_url, impatient)
+    only.enter(1)
+    only.pause(60)
+    redis_server.empty()
+    with pytest.raises(WouldWait):
+        only.enter(1)
+
+
+def test_a_worker_whose_clock_is_ahead_shares_the_limit(redis_url, monkeypatch):
+    gate(redis_url, impatient, tokens_per_minute=100_000).enter(90_000)
+    monkeypatch.setattr(time, "time", lambda true=time.time: true() + 90)
+    with pytest.raises(WouldWait):
+        gate(redis_url, impatient, tokens_per_minute=100_000).enter(10_000)
+
+
 def test_calls_come_back_slowly_after_a_pause():
     only = gate()
     only.pause(1)
@@ -109,12 +135,12 @@ def test_a_single_document_overtakes_the_backlog():
 
 
 def test_limits_hold_while_redis_is_emptied_and_away():
-    with Redis() as redis:
-        only = gate(redis.url, impatient, tokens_per_minute=100_000)
+    with Redis() as server:
+        only = gate(server.url, impatient, tokens_per_minute=100_000)
         only.enter(10_000)
-        redis.empty()
+        server.empty()
         only.enter(10_000)
-        redis.stop()
+        server.stop()
         only.enter(60_000)
         with pytest.raises(WouldWait):
             only.enter(60_000)
