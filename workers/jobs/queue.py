@@ -1,10 +1,13 @@
 """Tickets through RQ. Redis holds only the head of each line, and is refilled from the store."""
 
+import re
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import astuple
 from typing import Any
+from urllib.parse import urlsplit
 
 import redis
 import rq
@@ -30,12 +33,7 @@ class Queues:
     """How many tickets of one line are in Redis at a time."""
 
     def __init__(self, url: str) -> None:
-        try:
-            self._redis = redis.Redis.from_url(
-                url, socket_timeout=5, socket_connect_timeout=2, retry=Retry(NoBackoff(), 1)
-            )
-        except ValueError:
-            raise Misconfigured("JUDGEFIX_REDIS_URL must look like redis://HOST:PORT/0.") from None
+        self._redis = _client(url)
         self.singles, self.backlog = (
             rq.Queue(name, self._redis, serializer=JSONSerializer) for name in ("judgefix", "judgefix-backlog")
         )
@@ -65,6 +63,18 @@ class Queues:
             self._redis.ping()
         except redis.RedisError as error:
             raise Unavailable(f"Redis cannot be used: {error}") from error
+
+
+def _client(url: str) -> redis.Redis:
+    """redis-py takes a path that is no number for database 0, and meets an unknown option only when it connects."""
+    with suppress(ValueError, TypeError, redis.RedisError):
+        client = redis.Redis.from_url(url, socket_timeout=5, socket_connect_timeout=2, retry=Retry(NoBackoff(), 1))
+        pool, parts = client.connection_pool, urlsplit(url)
+        pool.connection_class(**pool.connection_kwargs)
+        names_a_database = parts.scheme == "unix" or re.fullmatch(r"[/\d]*", parts.path)
+        if names_a_database and "decode_responses" not in pool.connection_kwargs:  # RQ's messages are not text
+            return client
+    raise Misconfigured("JUDGEFIX_REDIS_URL must look like redis://HOST:PORT/0, with options of the connection only.")
 
 
 def _rq_id(ticket: Ticket) -> str:

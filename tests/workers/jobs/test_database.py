@@ -1,8 +1,11 @@
 import os
+import socket
 import stat
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.config import Config
@@ -10,11 +13,13 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from benchmarks.servers import free_port
-from workers.jobs.records import Unavailable
+from tests.workers.jobs.work import ADA, DOCUMENT, POLICIES
+from workers.jobs.facade import open_jobs
+from workers.jobs.records import Submission, Unavailable
 from workers.jobs.settings import Settings
 from workers.jobs.store.database import MIGRATIONS, VERSION_TABLE, Database
 from workers.jobs.store.schema import REVISION, metadata
-from workers.models.endpoints import Misconfigured, read_settings
+from workers.models.endpoints import Misconfigured
 
 OPEN_ON_CUE = """
 import alembic.command
@@ -75,18 +80,46 @@ def test_no_password_is_shown_when_postgresql_is_away():
     assert "hunter2" not in str(raised.value)
 
 
+def test_a_strict_default_isolation_refuses_no_request(postgres_url, monkeypatch):
+    monkeypatch.setenv("JUDGEFIX_DATABASE_URL", postgres_url)
+    monkeypatch.setenv("PGOPTIONS", "-c default_transaction_isolation=serializable")
+    with open_jobs(POLICIES) as jobs, ThreadPoolExecutor(8) as pool:
+        assert len(set(pool.map(lambda _: jobs.submit(ADA, Submission(DOCUMENT)).id, range(40)))) == 1
+
+
+def test_a_database_that_cannot_hold_chinese_is_refused(postgres_url):
+    with psycopg.connect(postgres_url, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {connection.info.dbname}_latin ENCODING 'LATIN1' TEMPLATE template0")
+    with pytest.raises(Misconfigured, match="LATIN1"):
+        Database(Settings(database_url=f"{postgres_url}_latin"))
+
+
+def test_a_silent_server_is_probed_within_seconds(postgres_url):
+    def idle_seconds(db):
+        with socket.socket(fileno=os.dup(db.connection.fileno())) as line:
+            return line.getsockopt(socket.IPPROTO_TCP, getattr(socket, "TCP_KEEPIDLE", None) or socket.TCP_KEEPALIVE)
+
+    assert Database(Settings(database_url=postgres_url)).read(idle_seconds) <= 10
+
+
 @pytest.mark.parametrize(
     ("name", "value"),
     [
         ("JUDGEFIX_DATABASE_URL", "mysql://ada:hunter2@127.0.0.1/jobs"),
         ("JUDGEFIX_DATABASE_URL", "hunter2"),
         ("JUDGEFIX_DATABASE_URL", "sqlite://"),
+        ("JUDGEFIX_DATABASE_URL", "postgresql://ada:hunter2@127.0.0.1:1/jobs?autocommit=false"),
+        ("JUDGEFIX_DATABASE_URL", "postgresql://ada:hunter2@127.0.0.1:1/jobs?prepare_threshold=0"),
+        ("JUDGEFIX_DATABASE_URL", "postgresql://ada@127.0.0.1/jobs?port=hunter2"),
         ("JUDGEFIX_REDIS_URL", "hunter2@127.0.0.1"),
+        ("JUDGEFIX_REDIS_URL", "redis://:hunter2@127.0.0.1:1/jobs"),
+        ("JUDGEFIX_REDIS_URL", "redis://:hunter2@127.0.0.1:1/0?ssl=true"),
+        ("JUDGEFIX_REDIS_URL", "redis://:hunter2@127.0.0.1:1/0?decode_responses=true"),
         ("JUDGEFIX_CONCURRENCY", "0"),
     ],
 )
 def test_a_bad_setting_is_named_and_not_shown(monkeypatch, name, value):
     monkeypatch.setenv(name, value)
-    with pytest.raises(Misconfigured, match=name) as raised:
-        Database(read_settings(Settings))
+    with pytest.raises(Misconfigured, match=name) as raised, open_jobs(POLICIES):
+        pass
     assert "hunter2" not in str(raised.value)

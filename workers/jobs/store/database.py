@@ -28,6 +28,16 @@ VERSION_TABLE = "judgefix_revision"
 _CONNECTIONS = 8
 _MIGRATION_LOCK = int.from_bytes(b"judgefix")
 _DEADLOCK = "40P01"
+_BAD_OPTION = "JUDGEFIX_DATABASE_URL has an option that its database does not know, or one with a bad value."
+_LIBPQ_OPTIONS = {
+    "client_encoding": "utf8",
+    "connect_timeout": "5",
+    "tcp_user_timeout": "10000",
+    # That timeout is for what we send. A machine that vanishes while we wait for its reply is found by these.
+    "keepalives_idle": "5",
+    "keepalives_interval": "2",
+    "keepalives_count": "3",
+}
 
 
 class Now(FunctionElement[float]):
@@ -69,7 +79,10 @@ class Database:
         url = _url(settings)
         self.name = url.set(query={}).render_as_string(hide_password=True)
         self._is_sqlite = url.get_backend_name() == "sqlite"
-        self._engine = _sqlite(url) if self._is_sqlite else _postgresql(url)
+        try:
+            self._engine = _sqlite(url) if self._is_sqlite else _postgresql(url)
+        except (exc.ArgumentError, ValueError):
+            raise Misconfigured(_BAD_OPTION) from None
         # SQLite has one writer, and those that wait for it poll. Among our own threads a lock is fairer and quicker.
         self._one_writer: AbstractContextManager[object] = threading.Lock() if self._is_sqlite else nullcontext()
         self.write(_migrate)
@@ -139,16 +152,20 @@ def _sqlite(url: URL) -> Engine:
 
 
 def _postgresql(url: URL) -> Engine:
-    options = {"connect_timeout": "5", "tcp_user_timeout": "10000", "client_encoding": "utf8"}
     try:
-        engine = create_engine(
-            url.set(query=options | dict(url.query)),
-            pool_size=_CONNECTIONS,
-            max_overflow=0,
-            hide_parameters=True,
-        )
+        from psycopg.pq import Conninfo
     except ImportError:
         raise Misconfigured("PostgreSQL needs psycopg: install judgefix with its `postgres` extra.") from None
+    # Any other would reach psycopg as an argument, and `autocommit=false` would then put an end to transactions.
+    if url.query.keys() - {option.keyword.decode() for option in Conninfo.get_defaults()}:
+        raise Misconfigured(_BAD_OPTION)
+    engine = create_engine(
+        url.set(query=_LIBPQ_OPTIONS | dict(url.query)),
+        isolation_level="READ COMMITTED",  # whatever the server's default, since the locks here count on it
+        pool_size=_CONNECTIONS,
+        max_overflow=0,
+        hide_parameters=True,
+    )
 
     @event.listens_for(engine, "connect")
     def set_up(connection: Any, _: object) -> None:
@@ -168,6 +185,8 @@ def _migrate(db: Connection) -> None:
     found = db.exec_driver_sql(f"SELECT version_num FROM {VERSION_TABLE}").scalar_one() if migrated else "0"
     if int(found) > int(REVISION):
         raise Unavailable(f"The store is at revision {found}, and this judgefix knows {REVISION}. Upgrade judgefix.")
+    if not migrated and db.dialect.name == "postgresql":
+        _require_unicode(db)
     if found != REVISION:
         # Imported here because it takes as long as the rest of start-up, and is needed once for each upgrade.
         from alembic import command, config
@@ -175,3 +194,9 @@ def _migrate(db: Connection) -> None:
         scripts = config.Config(attributes={"connection": db})
         scripts.set_main_option("script_location", MIGRATIONS)
         command.upgrade(scripts, REVISION)
+
+
+def _require_unicode(db: Connection) -> None:
+    encoding = db.exec_driver_sql("SHOW server_encoding").scalar_one()
+    if encoding not in ("UTF8", "SQL_ASCII"):  # The latter keeps bytes as they come.
+        raise Misconfigured(f"JUDGEFIX_DATABASE_URL names a database in {encoding}. Create it with ENCODING 'UTF8'.")
