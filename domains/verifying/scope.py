@@ -75,11 +75,12 @@ def _is_form(subject: Subject, diff: Diff) -> bool:
 def _invited(diff: Diff, targets: Sequence[Finding]) -> Iterator[Change]:
     """A model's finding has no known cause. What it finds missing may be added anywhere in its domain.
 
-    A requirement that nothing serves may take additions in every domain but permissions.
+    A requirement that nothing serves, and a finding on unread text, may take additions in every domain but permissions.
+    A workflow in prose has no known uses either, so it may be added for any model's finding.
     """
     may_add = {target.domain for target in targets if not is_by_rule(target)}
     may_alter = {target.domain for target in targets if is_about_a_gap(target)}
-    if may_alter:
+    if may_alter or any(target.subject.sort is Sort.PASSAGE and not is_by_rule(target) for target in targets):
         may_add |= set(Domain) - {Domain.PERMISSIONS}
     # Unread text has no place in the graph. What it needs is what it names.
     subjects = {subject for target in targets for subject in (target.subject, diff.follow(target.subject))}
@@ -89,20 +90,23 @@ def _invited(diff: Diff, targets: Sequence[Finding]) -> Iterator[Change]:
     prose = "\n".join(own + reworded)
     for change in diff.changes:
         domains = may_alter if change.old else may_add
-        if change.new and (change.subject.domain in domains or change.new.name in prose):
+        is_in_prose = change.new and change.new.item.loose and change.subject.sort is Sort.WORKFLOW
+        is_invited = change.subject.domain in domains or (is_in_prose and may_add and not change.old)
+        if change.new and (is_invited or change.new.name in prose):
             yield change
 
 
 def _successors(diff: Diff, aimed: Sequence[Change]) -> Iterator[Change]:
     """What is added to take over from a target: anything if the target goes, its like if it is split in two.
 
-    A field that takes over as the primary one is a successor too.
+    So is a field that takes over as the primary one, and a grid in which to fill in what a form cannot ask for.
     """
     olds = [change.old for change in aimed if change.old]
     replaced = any(change.old and "type" in change.keys for change in aimed)
     workflows = {old.subject.owner for old in olds if old.subject.sort is Sort.STEP}
     triggers = [flow.trigger for flow in diff.before.workflows if flow.subject in workflows and flow.trigger]
     kinds = {_kind(part) for part in (*olds, *triggers) if part.subject.sort in (Sort.VIEW, Sort.CHART, Sort.STEP)}
+    kinds |= {("grid", table) for type_, table in kinds if type_ == "form"}
     demoted = {change.subject.path[0] for change in aimed if change.moved and change.subject.sort is Sort.FIELD}
     firsts = {table.primary.subject for table in diff.after.tables.values() if table.name in demoted and table.primary}
     for change in diff.changes:

@@ -166,6 +166,23 @@ def test_a_workflow_may_fill_in_what_a_form_cannot_ask_for():
     assert asked(verdict([form], [("[Project] | [Category]\n", "[Category]\n"), later, narrowed]))
 
 
+def test_a_grid_may_take_what_a_form_cannot_ask_for():
+    form = "#### Views\n\n", "#### Views\n\n- Claim: form; fields: [Project] | [Category]\n"
+    assert asked(verdict([form], [("Claim: form", "Claim: grid")])) == [(Ask.SUBSTITUTION, "view Claims / Claim")]
+    shorter = "[Project] | [Category]\n"
+    assert (Ask.ADDITION, "view Claims / Entry") in asked(verdict([form], [(shorter, "[Category]\n- Entry: grid\n")]))
+    assert broken(verdict([form], [(shorter, "[Category]\n- Cards: gallery\n")])) == {Condition.OUT_OF_SCOPE}
+
+
+@pytest.mark.parametrize("subject", [(Sort.FIELD, "Orders", "Fee"), (Sort.PASSAGE, "Orders")])
+def test_a_workflow_in_prose_may_be_added_for_a_model_s_finding(subject):
+    fields = "## Orders\n\n- Code (text)\n- Due (date)\n- Fee (currency)\n\nFees are filled in.\n"
+    rows = "| Name | Trigger | Action |\n|-|-|-|\n| Chase | Every Friday | Tell the owner |\n"
+    before = check(f"# Shop\n\n{fields}\n## Automations\n\n{rows}")
+    after = check(f"{before.text}| Price | A new order is added | Copy the list price to it |\n")
+    assert (Ask.ADDITION, "workflow Price") in asked(verify(before, after, [by_model(Domain.TABLES, *subject)]))
+
+
 def test_a_workflow_may_be_restructured():
     patch = [undone(BAD_RECIPIENT), ("   1. Remind:", "   1. Pause: wait; minutes: 1\n   2. Remind:")]
     assert asked(verdict([BAD_RECIPIENT], patch)) == [(Ask.SUBSTITUTION, "workflow Weekly reminder")]
