@@ -2,8 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 
 from jsonpointer import escape
 
@@ -25,6 +27,7 @@ CHILDREN = {
     Sort.ROLE: {"grants": Sort.GRANT},
 }
 _EXPRESSION = re.compile(r'[{\["]|[A-Z]+\(')
+_PLAN_KEYS = ("goal", "requirements", "tasks")
 _TASK_KEYS = ("id", "type", "name", "depends_on")
 
 
@@ -50,8 +53,8 @@ class _Reader:
         )
         tasks = tuple(task for at, value in self._elements(plan, "", "tasks") if (task := self._task(value, at)))
         for key in plan:
-            if key not in ("goal", "requirements", "tasks"):
-                self._keep(plan[key], _under("", key), None)
+            if key not in _PLAN_KEYS:
+                self._keep_beside(plan, "", key, _PLAN_KEYS, None)
         goal = _text(plan.get("goal") or "", "/goal").text
         items = tuple(task.item for task in tasks)
         return Outline(goal, requirements, items, tuple(self.passages), tasks, tuple(self.defects))
@@ -66,14 +69,30 @@ class _Reader:
         name = _text(task["name"], f"{pointer}/name")
         owner = Subject(sort, (name.text,))
         children = tuple(item for key in CHILDREN[sort].items() for item in self._items(task, pointer, *key, owner))
-        for key, value in task.items():
-            if key not in _TASK_KEYS and key not in CHILDREN[sort]:
-                is_duties = key == "description" and sort is Sort.ROLE and bool(children)
-                self._keep(value, _under(pointer, key), owner, unread=not is_duties)
-        described = not children and bool(task.get("description"))
+        known = (*_TASK_KEYS, *CHILDREN[sort])
+        meant = {key: self._list_meant(task, key, sort) for key in task if key not in known}
+        rivals = Counter(meant.values())
+        for key, right in meant.items():
+            if right:
+                self._misplace(task[key], _under(pointer, key), key, right, owner, is_sure=rivals[right] == 1)
+            elif key == "description":
+                self._keep(task[key], _under(pointer, key), owner, unread=not (sort is Sort.ROLE and children))
+            else:
+                self._keep_beside(task, pointer, key, known, owner)
+        described = not children and any((task.get("description"), *meant.values()))
         item = Item(sort, name, Pointer(pointer), children=children, loose=described)
         depends_on = tuple(_text(value, at) for at, value in self._elements(task, pointer, "depends_on"))
         return Task(item, pointer, None if task.get("id") is None else str(task["id"]), depends_on)
+
+    def _list_meant(self, task: Json, key: str, sort: Sort) -> str | None:
+        """The list that the task lacks, if the key holds items of its sort."""
+        value = task[key]
+        objects = [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+        for right, inner in CHILDREN[sort].items():
+            typed = sum(self.words.word(f"{inner}-types", str(each.get("type"))) is not None for each in objects)
+            if right not in task and 2 * typed > len(objects):
+                return right
+        return None
 
     def _items(self, parent: Json, pointer: str, key: str, sort: Sort, owner: Subject) -> Iterator[Item]:
         for at, value in self._elements(parent, pointer, key):
@@ -100,7 +119,11 @@ class _Reader:
         key = self.words.word(f"{sort}-keys", written)
         is_ours = key or any(self.words.word(f"{other}-keys", written) for other in ("mistaken", *platform.SHAPES))
         if not is_ours and sort is not Sort.GRANT:  # To pass over a grant's key would give access that was not meant.
-            self._keep_foreign(value, at, written, owner, may_be_steps=sort is Sort.STEP and "steps" not in item)
+            holds_items = isinstance(value, list) and any(isinstance(each, dict) and "type" in each for each in value)
+            if holds_items and sort is Sort.STEP and "steps" not in item:
+                self._misplace(value, at, written, "steps", owner, is_sure=True)
+            else:
+                self._keep_foreign(value, at, written, owner)
             return None
         return Entry(key, Text(written, pointer=at), self._values(key, value, at))
 
@@ -116,13 +139,25 @@ class _Reader:
             return tuple(_text(each, f"{pointer}/{index}") for index, each in enumerate(value))
         return read_values(key, _text(value, pointer))
 
-    def _keep_foreign(self, value: object, pointer: str, key: str, owner: Subject, may_be_steps: bool) -> None:
-        if may_be_steps and isinstance(value, list) and any(isinstance(v, dict) and "type" in v for v in value):
-            message = f'A builder does not look under "{key}". Nest steps under "steps".'
-            self.defects.append(Defect("malformed-plan", Pointer(pointer), message, (Rename(pointer, "steps"),)))
+    def _misplace(self, value: object, pointer: str, key: str, right: str, owner: Subject, is_sure: bool) -> None:
+        message = f'A builder does not look under "{key}". Put these under "{right}".'
+        mend = (Rename(pointer, right),) if is_sure else ()
+        self.defects.append(Defect("malformed-plan", Pointer(pointer), message, mend))
+        self._keep(value, pointer, owner)
+
+    def _keep_beside(self, parent: Json, pointer: str, key: str, known: Sequence[str], owner: Subject | None) -> None:
+        """A plan and a task may have keys of their own. One that is nearly ours, or lists objects, may be a slip."""
+        value, lacking = parent[key], [each for each in known if each not in parent]
+        lists_objects = isinstance(value, list) and any(isinstance(each, dict) for each in value)
+        is_a_slip = lists_objects or get_close_matches(fold(key[:100]), lacking, cutoff=0.8)
+        if is_a_slip:
+            self._keep_foreign(value, _under(pointer, key), key, owner)
         else:
-            message = f'"{key}" is no key of the format. It is kept, but a builder will not act on it.'
-            self.defects.append(Defect("foreign-key", Pointer(pointer), message))
+            self._keep(value, _under(pointer, key), owner)
+
+    def _keep_foreign(self, value: object, pointer: str, key: str, owner: Subject | None) -> None:
+        message = f'"{key}" is no key of the format. It is kept, but a builder will not act on it.'
+        self.defects.append(Defect("foreign-key", Pointer(pointer), message))
         self._keep(value, pointer, owner)
 
     def _elements(self, parent: Json, pointer: str, key: str) -> list[tuple[str, object]]:
