@@ -8,6 +8,7 @@ from domains.findings import DOMAINS, Domain, Subject
 from domains.items import Outline, Passage, subject_of
 from domains.reading.blocks import Block, Heading, Source, read_blocks
 from domains.reading.headings import section_of
+from domains.reading.loose.labels import with_labels_as_headings
 from domains.reading.loose.lookalikes import without_lookalikes
 from domains.reading.standard import SECTIONS, Reading, read_standard
 from domains.reading.wrappers import restore_headings, wrapping_fence
@@ -23,6 +24,7 @@ def read_specdoc(text: str, words: Vocabulary) -> Outline:
     if fence := wrapping_fence(source, blocks):
         return Outline(passages=tuple(_passages(source, blocks, Reading(), words)), defects=(fence,))
     blocks, defects = restore_headings(blocks, words)
+    blocks = with_labels_as_headings(blocks, words)
     reading = without_lookalikes(blocks, read_standard(blocks, words), words)
     if any(block.lines.line not in reading.read and block.lines.line not in reading.prose for block in blocks):
         # Its many patterns are a fifth of the start-up, which a document in the standard form need not pay for.

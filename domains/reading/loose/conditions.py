@@ -72,10 +72,8 @@ def _comparison(tokens: Sequence[Token], table: str | None, lexicon: Lexicon) ->
     if len(tokens) < 2 or "field" not in tokens[0].kinds:
         return None
     name = tokens[0].kinds["field"]
-    left, field = (
-        lexicon.spelled(table, name),
-        lexicon.field(table, name) or lexicon.field(lexicon.only_owner(name), name),
-    )
+    left = lexicon.spelled(table, name)
+    field = lexicon.field(table, name) or lexicon.field(lexicon.only_owner(name), name)
     if state := tokens[1].kinds.get("state"):
         return f"{left} {state}", 2
     operator = tokens[1].kinds.get("operator")

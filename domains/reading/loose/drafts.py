@@ -93,6 +93,8 @@ def one_line(node: Node, text: str, words: Vocabulary, is_announced: bool) -> Ru
 def _named(draft: Draft, words: Vocabulary) -> Iterator[Draft]:
     """The field under its bare name, or one for each where several names share a type. A unit stays: 重量（kg）."""
     for written in SEVERAL.split(draft.name) if len(draft.name) < 3 * LONGEST else ():
+        if written.lstrip().startswith("~~"):
+            continue  # Struck out.
         marked = marked_name(written.strip())
         name, rest = marked if marked and not marked[1].lstrip()[:1].isalnum() else (plain(written), "")
         if (aside := _LAST_ASIDE.search(name)) and words.word("remarks", aside[1]) in ("primary", "required"):

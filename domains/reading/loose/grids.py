@@ -11,6 +11,7 @@ from domains.vocabulary import Vocabulary
 
 
 def grid_runs(grid: Node, words: Vocabulary) -> Iterator[Run | None]:
+    grid = _upright(grid, words)
     labels = [column_label(plain(header), words) for header in grid.cells]
     rows = [row for row in grid.children if sum(map(bool, row.cells)) > 1 or len(row.cells) < 3]
     type_at = _type_column(labels, rows, words)
@@ -20,6 +21,10 @@ def grid_runs(grid: Node, words: Vocabulary) -> Iterator[Run | None]:
     has_header = labels[name_at] == "field" or "part" in phrases_of(words, "title-words").meanings(grid.cells[name_at])
     if not has_header and (type_at is None or _mostly_types([row.cells[name_at] for row in rows], words)):
         return  # Sample data, or a list of types and their other names.
+    if not has_header and "trigger" in labels:
+        return  # Automations.
+    if type_at is not None:  # A bold name with no type heads a group of rows, or sums them up.
+        rows = [row for row in rows if row.cells[type_at] or not row.cells[name_at].startswith("**")]
     for node, own in _by_table(grid, rows, labels.index("table")) if "table" in labels[:name_at] else [(grid, rows)]:
         if node is not grid and type_at is None and len(own) == 1:
             yield one_line(node, own[0].cells[name_at], words, is_announced=True)
@@ -34,6 +39,29 @@ def unknown_headers(grid: Node, words: Vocabulary) -> list[str]:
         if 2 * _types_among([row.cells[at] for row in grid.children], words) > len(grid.children):
             return [header for header in map(plain, grid.cells[at - 1 : at + 1]) if not column_label(header, words)]
     return []
+
+
+def _upright(grid: Node, words: Vocabulary) -> Node:
+    """A pipe table with a field in each column, turned so that it has one in each row. Any other stays as it is."""
+    rows = [grid.cells, *(row.cells for row in grid.children)]
+    labels = [column_label(plain(row[0]), words) for row in rows]
+    columns = list(zip(*rows, strict=False))
+    if len(columns) < 3 or (len(rows) > 2 and any(_mostly_types(column[1:], words) for column in columns[1:])):
+        return grid
+    headers = {column_label(plain(header), words) for header in grid.cells[1:]}
+    types = [sum(typed("", grid, cell, words) is not None for cell in row) for row in rows]
+    if any(label == "type" and 2 * count >= len(columns) for label, count in zip(labels[1:], types[1:], strict=True)):
+        header, fields = ("Field", *columns[0][1:]), columns[1:]
+    elif labels[0] == "field" and any(labels[1:]) and headers <= {None, "name"} and not any(types[1:]):
+        header, fields = columns[0], columns[1:]
+    elif labels[0] != "field" and types[1:2] == [len(columns)] and len(columns) not in types[2:]:
+        header, fields = ("Field", "Type"), [column[:2] for column in columns]
+    else:
+        return grid
+    turned = Node(Shape.GRID, "", grid.lines, grid.rank, header, grid.parent)
+    for cells in fields:
+        turned.adopt(Node(Shape.ROW, "", grid.extent, grid.rank, cells))
+    return turned
 
 
 def _by_table(grid: Node, rows: Sequence[Node], table_at: int) -> Iterator[tuple[Node, list[Node]]]:

@@ -104,9 +104,7 @@ def _grants(sentence: str, lines: Lines, lexicon: Lexicon, dashboards: Sequence[
     if not is_whole or (hidden and len(levels) != 1):
         return []
     return [
-        loose_item(
-            Sort.GRANT, table, lines, level, {"hidden fields": [lexicon.spelled(table, name) for name in hidden]}
-        )
+        loose_item(Sort.GRANT, table, lines, level, {"hidden fields": [lexicon.spelled(table, n) for n in hidden]})
         for table, level in levels
     ]
 

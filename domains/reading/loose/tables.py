@@ -61,6 +61,8 @@ def _is_among_tables(run: Run, titles: Titles) -> bool:
     above = titles.above(run.node)
     if not run.has_header and any("samples" in title.words for _, title in above):
         return False
+    if not run.has_header and any("asides" in title.words and not title.is_table for _, title in above[:1]):
+        return False
     for index, (_, title) in enumerate(above):
         if title.is_table:
             return True
@@ -188,9 +190,8 @@ class _Gathering:
                 given = next(filter(None, map(self._name_given_in, owner.downward())), None)
                 table = TableDraft(given or subject or UNNAMED, run.node)
             else:
-                table = TableDraft(
-                    (subject if "part" in title.words else title.name) or title.text, owner, title.aliases
-                )
+                name = subject if "part" in title.words else title.name
+                table = TableDraft(name or title.text, owner, title.aliases)
             self.keep(owner, self.by_name.get(key_of(table.name), table))
         return self.by_title[owner]
 

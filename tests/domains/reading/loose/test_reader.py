@@ -211,3 +211,40 @@ def test_a_team_adds_its_own_words_and_is_told_which_are_missing():
     assert check(text, house=House(headers)).outline.unknown_words == ("同仁",)
     known = check(text, house=House(headers | {"field-types": {"user": ["同仁"]}}))
     assert [field.type for field in known.design.fields] == ["text", "date", "user"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "fields"),
+    [
+        (["字段名 | 编号 | 类型 | 数量", "类型 | 自动编号 | 单选 | 数字", "说明 | 主键 | 甲、乙 | "], "编号 类型 数量"),
+        (["| Tag | Kind | Due", "Notes | Unique | | ", "Field type | Text | Slider | Date"], "Tag Kind Due"),
+        (["Name | Type | Due", "Text | Single select | Date", "Drill | Tool | 2027-03-01"], "Name Type Due"),
+        (["字段 | 编号 | 名称 | 数量", "说明 | 唯一 | 必填 | 库存", "示例 | A1 | 螺丝 | 3"], "编号 名称 数量"),
+        (["Field | Type | Notes", "Email | Email | Text", "Type | Single select | Text"], "Email Type"),
+    ],
+    ids=["labelled", "unknown type", "bare", "no types", "upright"],
+)
+def test_fields_may_run_across_the_columns(rows, fields):
+    header, *body = (f"| {row} |\n" for row in rows)
+    rule = "|-" * (header.count("|") - 1)
+    checked = check(f"# Stock\n\n## Parts table\n\n{header}{rule}|\n{''.join(body)}")
+    assert [" ".join(table.fields) for table in checked.design.tables.values()] == [fields]
+    assert not checked.errors
+
+
+@pytest.mark.parametrize("row", ["| ~~`颜色`~~ | 文本 | 已删除 |", "| **合计** | | 5 个字段 |"])
+def test_a_row_that_is_struck_out_or_sums_up_is_no_field(row):
+    assert orders(row).design.fields == orders().design.fields
+    assert is_unread(orders(row), ROW_LINE)
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "## 注意事项\n\n1. 照片（附件）暂不启用\n2. 定位（地理位置）需要授权\n3. 工资（货币）保留两位小数",
+        "## Alerts\n\n| Name | Type | When |\n|-|-|-|\n| Renewal | Email | Yearly |\n| Loss | Text | At once |",
+    ],
+    ids=["remarks", "automations"],
+)
+def test_other_lists_with_words_for_types_are_no_tables(more):
+    assert [*orders(more=more).design.tables] == ["订单表", "客户表"]

@@ -1,0 +1,94 @@
+"""Finds the roles, tables and workflows that have only a label, such as a bold line, under another one's heading."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from domains import platform
+from domains.findings import Sort
+from domains.items import Item
+from domains.reading.blocks import Block, Bullet, Heading, Paragraph
+from domains.reading.entries import read_item
+from domains.reading.headings import heading_name, section_of
+from domains.reading.loose.phrases import phrases_of
+from domains.reading.standard import SECTIONS, under_headings
+from domains.source import Lines, Text
+from domains.vocabulary import Vocabulary
+
+_LABEL = re.compile(
+    r"(\*\*|__)(?P<bold>[^*_]{1,60}?)[:：]?\1(?=\s*+(?:$|[:：(（–—-])|(?<=[:：]..))|(?P<bare>[\w ]{1,30})[:：]\s*$"
+)
+
+
+@dataclass(slots=True)
+class _Group:
+    """The items from one label to the next. The first group stands right under the heading."""
+
+    label: Paragraph | None = None
+    items: list[Item] = field(default_factory=list)
+
+
+def with_labels_as_headings(blocks: Sequence[Block], words: Vocabulary) -> list[Block]:
+    """A label may as well group the items of one owner. It is a heading only where they cannot all be that one's."""
+    result: list[Block] = []
+    section = None
+    for heading, body in under_headings(blocks, 3):
+        if heading and heading.level < 3:
+            section = section_of(heading.text, words)
+        if heading and heading.level == 3 and section in SECTIONS and any(map(_name_in, body)):
+            result += _split(heading, body, SECTIONS[section][1], words)
+        else:
+            result += (heading, *body) if heading else body
+    return result
+
+
+def _split(heading: Heading, body: Sequence[Block], sort: Sort, words: Vocabulary) -> Iterator[Block]:
+    groups = [group for group in _groups(body, sort, words) if group.items]
+    labels = {id(group.label) for group in _of_other_owners(groups, sort)}
+    # `### Roles` names none of those under it.
+    if labels and groups[0].label and phrases_of(words, "title-words").get(heading_name(heading.text).text):
+        labels.add(id(groups[0].label))
+        yield Paragraph(heading.text, heading.lines)
+    else:
+        yield heading
+    for block in body:
+        name = _name_in(block)
+        yield from _as_heading(block, name) if name and id(block) in labels else (block,)
+
+
+def _groups(body: Sequence[Block], sort: Sort, words: Vocabulary) -> list[_Group]:
+    groups = [_Group()]
+    for block in under_headings(body, 4)[0][1]:
+        name = _name_in(block)
+        if isinstance(block, Paragraph) and name and not (section_of(name, words) or words.word("labels", name.text)):
+            groups.append(_Group(block))
+        elif isinstance(block, Bullet) and not block.depth:
+            item = read_item(sort, block.text, block.lines, words)
+            groups[-1].items += [item] if item and item.type else []
+    return groups
+
+
+def _of_other_owners(groups: Sequence[_Group], sort: Sort) -> list[_Group]:
+    """A group that opens with a trigger, or with a name given before. Once a grant recurs, each group is a role."""
+    named: set[str] = set()
+    others = []
+    for group in groups:
+        names = [item.name.text for item in group.items]
+        if sort is Sort.GRANT and named.intersection(names):
+            return list(groups[1:])
+        if named and (group.items[0].type in platform.TRIGGERS if sort is Sort.STEP else names[0] in named):
+            others.append(group)
+        named.update(names)
+    return others
+
+
+def _name_in(block: Block) -> Text | None:
+    label = _LABEL.match(block.text.text.partition("\n")[0]) if isinstance(block, Paragraph) else None
+    return block.text.part(*label.span(label.lastgroup or 0)).strip() if label else None
+
+
+def _as_heading(label: Block, name: Text) -> Iterator[Block]:
+    line, end = label.lines.line, label.lines.end_line
+    yield Heading(name, Lines(line, line), 3)
+    if end > line:
+        yield Paragraph(label.text.part(label.text.text.find("\n") + 1), Lines(line + 1, end))
