@@ -9,9 +9,9 @@ from domains.items import Entry, Item, as_noted
 from domains.source import Location, Text
 from domains.vocabulary import Vocabulary
 
-# No pattern looks past the next opening mark, so that unclosed marks cost linear time.
+# No pattern looks past the next opening mark, which an escaped quote is not, so unclosed marks cost linear time.
 _ENCLOSED = (
-    r'`[^`]*+`|"(?:[^"\\]|\\.)*+"|“[^“”]*+”|「[^「」]*+」|\[[^\[\]]*+\]|【[^【】]*+】|\{[^{}]*+\}'
+    r'`[^`]*+`|(?<!\\)"(?:[^"\\]|\\.)*+"|“[^“”]*+”|「[^「」]*+」|\[[^\[\]]*+\]|【[^【】]*+】|\{[^{}]*+\}'
     r'|\((?:[^()"]|"[^"]*+"|\([^()]*+\))*+\)|（[^（）]*+）'
 )
 

@@ -214,3 +214,9 @@ def test_a_later_version_is_checked_as_a_new_document_would_be():
     later = recheck(check(EXPENSES, query, house), NO_AMOUNT)
     assert later == check(NO_AMOUNT, query, house)
     assert (later.query, {finding.rule for finding in later.findings}) == (query, {"unknown-field"})
+
+
+def test_an_unclosed_quote_full_of_escaped_ones_is_searched_once():
+    note = '"' + '\\"' * 200_000
+    checked = check(edited(EXPENSES, ("- Amount: currency", f"- Amount: currency; note: {note}")))
+    assert checked.design.parts[AMOUNT].item.value("note").text == note
