@@ -68,8 +68,9 @@ def _may_add(grant: Grant | None) -> bool:
 
 
 def _duties(role: Role, sentences: list[Sentence]) -> Iterator[tuple[str, Duty]]:
+    name = role.name.lower()
     for sentence in sentences:
-        if duty := duty_in(_said_of(role.name, sentence.text)):
+        if name in sentence.text.lower() and (duty := duty_in(_said_of(role.name, sentence.text))):
             yield sentence.source, duty
     yield from (("its duties", duty) for text in split(role.duties) if (duty := duty_in(text)))
 
