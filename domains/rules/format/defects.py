@@ -42,6 +42,8 @@ def foreign_key(design: Design) -> Iterator[Problem]:
     """An item of a HostPlan has a key that the format does not know. It is kept, and is unread.
 
     On a grant it is an error, `unknown-key`, since to pass over it would give access that was not meant.
+    A task or the plan may have keys of its own, and is warned only of one that lists objects or nearly spells a key
+    that it lacks.
     """
     return _defects(design, "foreign-key")
 
