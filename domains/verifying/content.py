@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from types import MappingProxyType
 
-from domains.design import Design
 from domains.items import Item
 
 _REFERENCE = re.compile(r"(?<=\[)[^\[\]]+(?=\])|(?<=\{)[^{}]+(?=\})")
@@ -33,11 +32,6 @@ def names_in(item: Item, *keys: str) -> set[str]:
     """The names in brackets or braces under these keys, or under all. Unlike binding, this needs no parse."""
     values = (value for key, values in _entries(item) if key in keys or not keys for value in values)
     return {name for value in values for name in _REFERENCE.findall(value)}
-
-
-def wanted_text(design: Design) -> str:
-    """The query and the requirements, in lower case."""
-    return "\n".join([design.query, *(each.text for each in design.requirements)]).casefold().strip()
 
 
 def described(item: Item) -> str:

@@ -59,6 +59,11 @@ class Diff:
     def graph_after(self) -> Graph:
         return self.after.graph
 
+    @cached_property
+    def wanted(self) -> str:
+        """The query and the requirements, in lower case."""
+        return "\n".join([self.before.query, *(each.text for each in self.before.requirements)]).casefold().strip()
+
     def follow(self, subject: Subject) -> Subject:
         """What the later version calls an object of the earlier one."""
         if subject in self._renames:

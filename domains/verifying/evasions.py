@@ -1,15 +1,16 @@
 """Edits that silence a rule and leave an item which builds, but plainly no longer does its work."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from domains import platform
 from domains.design import Chart, Design, Field, Offset, Part, Step
 from domains.expressions.types import Kind
-from domains.findings import Finding, Sort
+from domains.findings import Finding, Sort, Subject
 from domains.phrasing import quoted
 from domains.terms import Call, Constant, Get, descend
-from domains.verifying.content import content, names_in, wanted_text
+from domains.verifying.content import Content, content, names_in
 from domains.verifying.diff import Change, Diff
 from domains.verifying.outcomes import Breach, Condition
 from domains.verifying.spans import minutes_in, spans_in
@@ -23,7 +24,13 @@ ACTIONS = {
     "http request": "tell anyone",
 }
 _WORK = {
-    Sort.STEP: {**ACTIONS, "find records": "find records"},
+    Sort.STEP: {
+        **ACTIONS,
+        **dict.fromkeys(("record added", "record changed", "record matches"), "fire on a change"),
+        **dict.fromkeys(("date reached", "schedule"), "fire at a time"),
+        "button pressed": "fire on a button",
+        "find records": "find records",
+    },
     Sort.VIEW: dict.fromkeys(("gantt", "calendar"), "show dates"),
     Sort.CHART: {name: "show figures" for name in platform.CHART_TYPES if name != "text"},
 }
@@ -37,14 +44,13 @@ def evasion_breaches(diff: Diff, closed: Sequence[Finding], in_scope: Collection
     # An item may be of the wrong type for the keys that it has, and what is added may have taken over its work.
     is_supplied = any(not change.old and change.subject not in causes for change in in_scope)
     may_shrink = {diff.follow(target.subject) for target in mended if is_supplied or target.rule == "unknown-key"}
+    copies = _copies(diff.after, {subject.owner for subject in subjects | causes})
     for change in diff.changes:
-        old, new = (
-            diff.before.parts.get(change.old.subject) if change.old else None,
-            diff.after.parts.get(change.subject),
-        )
+        old = diff.before.parts.get(change.old.subject) if change.old else None
+        new = diff.after.parts.get(change.subject)
         if new is None or new.item.loose or not (change.subject in subjects or change.subject in causes):
             continue
-        reasons = [_is_constant(old, new, diff), _cancels_itself(old, new, diff), _is_a_copy(new, diff.after)]
+        reasons = [_is_constant(old, new, diff), _cancels_itself(old, new, diff), copies.get(change.subject)]
         if old and change.subject not in may_shrink:
             reasons += (evasion(old, new, diff) for evasion in (_retyped, _shortened, _unwritten, _retimed))
         for reason in filter(None, reasons):
@@ -70,18 +76,24 @@ def _cancels_itself(old: Part | None, new: Part, diff: Diff) -> str | None:
     return f"has {quoted(call.source)}, which is always the same" if call else None
 
 
-def _is_a_copy(new: Part, design: Design) -> str | None:
-    if not (isinstance(new, Chart) or new.item.type in platform.DERIVED):
-        return None
-    said = content(new.item)
-    siblings = (item for item in design.parts[new.subject.owner].item.children if item is not new.item)
-    twin = next((item for item in siblings if item.type == new.item.type and content(item) == said), None)
-    return f"now says just what {twin.name.text} does" if twin else None
+def _copies(design: Design, owners: Collection[Subject]) -> dict[Subject, str]:
+    """The formulas, lookups and charts of these owners that say the same as a neighbour."""
+    alike: defaultdict[tuple[Subject, Content], list[Part]] = defaultdict(list)
+    for part in (*design.definitions, *design.charts):
+        if part.subject.owner in owners:
+            alike[part.subject.owner, content(part.item)].append(part)
+    groups = (group for group in alike.values() if len(group) > 1)
+    return {
+        part.subject: f"now says just what {group[index - 1].name} does"
+        for group in groups
+        for index, part in enumerate(group)
+    }
 
 
 def _retyped(old: Part, new: Part, diff: Diff) -> str | None:
-    if isinstance(old, Field) and old.options and old != diff.before.tables[old.table].primary:
-        return "is now free text, with no options" if new.item.type == "text" else None
+    if isinstance(old, Field) and old != diff.before.tables[old.table].primary:
+        is_a_choice = old.type is not None and platform.FIELD_TYPES[old.type].kind in (Kind.OPTION, Kind.RECORD)
+        return "is now free text" if is_a_choice and new.item.type == "text" else None
     work = _WORK.get(old.subject.sort, {})
     was, now = work.get(old.item.type or ""), work.get(new.item.type or "")
     return f"is now of type {new.item.type}, which does not {was}" if was and was != now else None
@@ -90,19 +102,18 @@ def _retyped(old: Part, new: Part, diff: Diff) -> str | None:
 def _shortened(old: Part, new: Part, diff: Diff) -> str | None:
     """A recipient, a measure or a group went with the name that was wrong in it."""
     keys = {Sort.STEP: ("to",), Sort.CHART: ("measure", "group")}.get(old.subject.sort, ())
-    wanted = wanted_text(diff.before)
     for key in keys:
         was, now = old.item.values(key), new.item.values(key)
-        if len(now) < len(was) and (not now or any(name.casefold() in wanted for name in _gone(old, new, key))):
+        if len(now) < len(was) and (not now or _drops_a_wanted_name(old, new, key, diff)):
             return f"has less under `{key}`"
     counts = isinstance(new, Chart) and [measure.function for measure in new.measures] == ["count"]
     if counts and any(value.text.startswith(platform.ROLLUPS) for value in old.item.values("measure")):
-        return "only counts records" if any(name.casefold() in wanted for name in _gone(old, new, "measure")) else None
+        return "only counts records" if _drops_a_wanted_name(old, new, "measure", diff) else None
     return None
 
 
-def _gone(old: Part, new: Part, key: str) -> set[str]:
-    return names_in(old.item, key) - names_in(new.item, key)
+def _drops_a_wanted_name(old: Part, new: Part, key: str, diff: Diff) -> bool:
+    return any(name.casefold() in diff.wanted for name in names_in(old.item, key) - names_in(new.item, key))
 
 
 def _unwritten(old: Part, new: Part, diff: Diff) -> str | None:
@@ -123,22 +134,19 @@ def _unwritten(old: Part, new: Part, diff: Diff) -> str | None:
 
 def _is_worth_writing(name: str, field: Field | None, diff: Diff) -> bool:
     if field is None:
-        return name.casefold() in wanted_text(diff.before)
+        return name.casefold() in diff.wanted
     later = diff.after.parts.get(diff.follow(field.subject))
     return isinstance(later, Field) and not (later.is_computed or later.default or later.type == "button")
 
 
 def _retimed(old: Part, new: Part, diff: Diff) -> str | None:
     """The requirements state the span that was out of range, and not the one that took its place."""
-    was, now = _span(old), _span(new)
-    stated = spans_in(wanted_text(diff.before))
-    is_same_clock = isinstance(old, Step) and isinstance(new, Step) and old.field == new.field
-    if is_same_clock and was in stated and now is not None and now not in stated:
-        return "no longer runs at the time that the requirements state"
-    return None
-
-
-def _span(step: Part) -> float | None:
-    if not isinstance(step, Step):
+    if not (isinstance(old, Step) and isinstance(new, Step) and old.field == new.field):
         return None
+    was, now = _span(old), _span(new)
+    stated = spans_in(diff.wanted) if was and now is not None else set()
+    return "no longer runs at the time that the requirements state" if was in stated and now not in stated else None
+
+
+def _span(step: Step) -> float | None:
     return minutes_in(abs(step.time.amount), step.time.unit) if isinstance(step.time, Offset) else step.minutes

@@ -1,5 +1,6 @@
-"""What an edit changed beside its mend. Where the targets are rule errors, the rules can say what a mend needs:
-put back what was there, and if they find no fault with it, it did not have to go.
+"""What an edit changed beside its mend of a rule error.
+
+The rules can say what a mend needs: put back what was there, and if they find no fault with it, it did not have to go.
 """
 
 import re
@@ -50,7 +51,8 @@ def needless_breaches(
     remaining = cache(lambda: _problems(diff.after, rules))
     for new, key, piece in islice(_suspects(changes, aims, diff), _MOST_TRIALS):
         items = _swapped(diff.after.outline.items, new.item, _put_back(new.item, key, piece))
-        design = bind(replace(diff.after.outline, items=items), vocabulary(before.house.words), before.query)
+        outline = replace(diff.after.outline, items=items)
+        design = bind(outline, vocabulary(before.house.words), before.query, before.parser)
         if _problems(design, rules) <= remaining():
             message = f"`{key}` of {new.subject} was changed further than the mend needs. Keep {quoted(Text(piece))}."
             yield Breach(Condition.OUT_OF_SCOPE, new.subject, message)

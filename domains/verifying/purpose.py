@@ -7,7 +7,7 @@ from domains import platform
 from domains.design import Field, Part, Step
 from domains.findings import OWNERS, Finding, Sort, Subject
 from domains.items import Item, walk
-from domains.verifying.content import names_in, wanted_text
+from domains.verifying.content import names_in
 from domains.verifying.diff import Change, Diff
 from domains.verifying.outcomes import Breach, Condition
 from domains.verifying.reversals import reversal
@@ -90,9 +90,8 @@ def _may_go(old: Part, diff: Diff) -> bool:
     if isinstance(part, Step):
         writes_in_vain = all(write.field.is_computed for write in part.writes)
         return bool(part.writes) and writes_in_vain and diff.before.is_whole(part)
-    wanted = wanted_text(diff.before)
     names = {name for _, item in walk([old.item]) for name in (item.name.text, *names_in(item))}
-    is_wanted = not wanted or any(name.casefold() in wanted for name in names)
+    is_wanted = not diff.wanted or any(name.casefold() in diff.wanted for name in names)
     return not (is_wanted or diff.graph_before.used_by(old.subject))
 
 

@@ -117,6 +117,8 @@ def test_a_comparison_may_be_restated():
         (("group: [Category]", "group: [Owner]"), ("pie; table: Claims; group: [Owner]", "number card; table: Claims")),
         (("SUM([Amount])", "SUM([Spending])"), ("SUM([Spending])", "count")),
         (WRITE, (f", {WRITE[1]}", "")),
+        (("- Receipt: attachment", "- Vendor: link; table: Vendors"), ("link; table: Vendors", "text")),
+        (("weekly Monday 09:00", "now and then"), ("schedule; time: now and then", "record added; table: Claims")),
         (WRITE, (WRITE[1], '[Approver] = "Ada"')),
         (OPTION, ("single select; options: Submitted | Waiting | Approved | Rejected; default: Submitted", "text")),
         (
