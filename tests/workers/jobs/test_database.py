@@ -11,6 +11,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from sqlalchemy import select
 
 from benchmarks.servers import free_port
 from tests.workers.jobs.work import ADA, DOCUMENT, POLICIES
@@ -92,6 +93,15 @@ def test_a_database_that_cannot_hold_chinese_is_refused(postgres_url):
         connection.execute(f"CREATE DATABASE {connection.info.dbname}_latin ENCODING 'LATIN1' TEMPLATE template0")
     with pytest.raises(Misconfigured, match="LATIN1"):
         Database(Settings(database_url=f"{postgres_url}_latin"))
+
+
+def test_no_plan_for_an_empty_store_is_kept_for_a_backlog(postgres_url):
+    def kept_plans(db):
+        for _ in range(30):
+            db.execute(select(metadata.tables["jobs"]).filter_by(id="none"))
+        return db.exec_driver_sql("SELECT sum(generic_plans) FROM pg_prepared_statements").scalar()
+
+    assert not Database(Settings(database_url=postgres_url)).read(kept_plans)
 
 
 def test_a_silent_server_is_probed_within_seconds(postgres_url):

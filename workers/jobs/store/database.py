@@ -171,6 +171,8 @@ def _postgresql(url: URL) -> Engine:
     def set_up(connection: Any, _: object) -> None:
         # A worker that freezes inside a transaction would otherwise keep its jobs locked past their leases.
         connection.execute("SET idle_in_transaction_session_timeout = '10s'")
+        # psycopg prepares what it runs often, and a plan kept from when the tables were small scans a whole backlog.
+        connection.execute("SET plan_cache_mode = force_custom_plan")
         connection.commit()
 
     return engine
