@@ -30,7 +30,7 @@ from workers.jobs.settings import Settings
 from workers.jobs.setups import Setup, Setups
 from workers.jobs.store import batches, ledgers, repairs, totals
 from workers.jobs.store.database import Database
-from workers.jobs.store.intake import Key
+from workers.jobs.store.intake import RETRIED, Key
 from workers.models.calls import digest
 from workers.models.endpoints import Misconfigured, read_settings
 from workers.models.ledger import Entry
@@ -87,11 +87,11 @@ class Jobs:
         self._database.write(repairs.erase, owner, repair_id)
 
     def hand_down(self, owner: str, repair_id: str, policy: str) -> None:
-        """For a result that replaces its input: if it is submitted in its turn, it finds the answers about it."""
+        """For a result that replaces its input: if it is submitted in its turn, it gets no second ballot."""
         repair, setup = self.repair(owner, repair_id), self._setups.named(policy)
-        if repair.result and repair.result["diff"] and repair.result["usage"]["calls"]:
-            heir = setup.job(repair.result["document"], repair.query)
-            self._database.write(repairs.hand_down, owner, repair_id, setup.stored, heir)
+        if (result := repair.result) and result["diff"] and result["outcome"] not in RETRIED:
+            job, heir = (setup.job(document, repair.query) for document in (repair.document, result["document"]))
+            self._database.write(repairs.hand_down, owner, setup.stored, job, heir)
 
     def submit_batch(
         self,

@@ -163,11 +163,23 @@ def test_totals_cover_every_owner(jobs, provider):
     assert totals.usage.calls == provider.counts.calls
 
 
-def test_a_result_that_was_handed_down_is_released_on_the_votes_that_it_has(jobs, provider):
+def test_a_result_that_was_handed_down_is_not_judged_again(jobs, provider):
     repair = jobs.submit(ADA, Submission(DOCUMENT.replace("[Budget] - [Spent]", "[Budget] - [spent]")))
-    assert result_of(jobs, repair)["document"] == DOCUMENT
+    first = result_of(jobs, repair)
     calls = provider.counts.calls
     for _ in range(2):
         jobs.hand_down(ADA, repair.id, "default")
-    assert result_of(jobs, jobs.submit(ADA, Submission(DOCUMENT)))["outcome"] == "released"
+    heir = jobs.submit(ADA, Submission(DOCUMENT))
+    again = result_of(jobs, heir)
+    assert (first["outcome"], again["diff"], again["usage"]["calls"]) == ("released", "", 0)
+    assert again | {"diff": first["diff"], "usage": first["usage"]} == first
+    assert jobs.ledger(ADA, heir.id) == jobs.ledger(ADA, repair.id)
     assert (provider.counts.calls, jobs.totals().usage.calls) == (calls, calls)
+
+
+def test_a_failure_is_not_handed_down(jobs, provider):
+    provider.conditions = Conditions(failure="401")
+    repair = jobs.submit(ADA, Submission(DOCUMENT.replace("[Budget] - [Spent]", "[Budget] - [spent]")))
+    assert (result_of(jobs, repair)["outcome"], result_of(jobs, repair)["document"]) == ("failed", DOCUMENT)
+    jobs.hand_down(ADA, repair.id, "default")
+    assert sum(jobs.totals().jobs.values()) == 1

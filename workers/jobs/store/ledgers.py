@@ -1,18 +1,17 @@
 """Each job's ledger, and the running totals of what it and its batch have paid."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from sqlalchemy import JSON, Connection, bindparam, case, column, exists, func, insert, select, update
+from sqlalchemy import JSON, Connection, bindparam, case, column, func, insert, select, update
 
 from workers.jobs.records import Status
 from workers.jobs.store.leases import Lease, LeaseLost, locked
-from workers.jobs.store.schema import batches, entries, jobs, requests
+from workers.jobs.store.schema import batches, entries, jobs
 from workers.jobs.store.tickets import BATCH_IS_BLOCKED, BATCH_IS_PAUSED
 from workers.models.calls import Usage
-from workers.models.ledger import Decided, Entry, from_lines, spent, to_line
-from workers.repair.result import Outcome
+from workers.models.ledger import Entry, from_lines, spent, to_line
 
 _USAGE = [field.name for field in fields(Usage)]
 
@@ -82,18 +81,9 @@ def append_all(db: Connection, additions: Sequence[Addition]) -> dict[str, bool]
     running = {token: status == Status.RUNNING for token, status in charged}
     held = [each for each in additions if each.lease.token in running]
     if held:
-        db.execute(_ADD, [row for each in held for row in _rows(each.lease.job_id, each.position, each.entries)])
+        db.execute(_ADD, [row for each in held for row in _rows(each)])
     paused = _charge_batches(db, held)
     return {each.lease.token: running[each.lease.token] and each.lease.batch_id not in paused for each in held}
-
-
-def hand_down(db: Connection, job_id: str, heir_id: str) -> None:
-    """Begin a new job's ledger with this one's answers. Until it is asked for, the heir rests as a cancelled job."""
-    answers = [entry for entry in read(db, job_id) if not isinstance(entry, Decided)]
-    unasked = update(jobs).filter_by(id=heir_id, status=Status.QUEUED, recorded=0)
-    unasked = unasked.where(~exists().where(requests.c.job_id == heir_id))
-    if db.execute(unasked.values(status=Status.DONE, outcome=Outcome.CANCELLED, recorded=len(answers))).rowcount:
-        db.execute(_ADD, _rows(heir_id, 0, answers))
 
 
 def _charge_batches(db: Connection, additions: Sequence[Addition]) -> set[str]:
@@ -107,5 +97,6 @@ def _charge_batches(db: Connection, additions: Sequence[Addition]) -> set[str]:
     return paused
 
 
-def _rows(job_id: str, position: int, new: Iterable[Entry]) -> list[dict[str, Any]]:
-    return [{"job_id": job_id, "position": n, "json": to_line(entry)} for n, entry in enumerate(new, position)]
+def _rows(addition: Addition) -> list[dict[str, Any]]:
+    numbered = enumerate(addition.entries, addition.position)
+    return [{"job_id": addition.lease.job_id, "position": n, "json": to_line(entry)} for n, entry in numbered]

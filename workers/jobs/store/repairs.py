@@ -1,18 +1,19 @@
 """A caller's side of the store, for one request at a time. An owner finds only its own."""
 
 import json
+from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, delete, func, insert, literal, select, update
+from sqlalchemy import ColumnElement, Connection, Row, Select, delete, exists, func, insert, literal, select, update
 
 from workers.jobs.records import Conflict, Json, Listed, NotFound, Repair, Status
-from workers.jobs.store import intake, ledgers
+from workers.jobs.store import intake
 from workers.jobs.store.database import Now, upsert
 from workers.jobs.store.leases import locked
-from workers.jobs.store.schema import inputs, jobs, requests, results, tickets, usage_in
+from workers.jobs.store.schema import entries, inputs, jobs, requests, results, tickets, usage_in
 from workers.jobs.store.tickets import in_line
-from workers.models.calls import digest
+from workers.models.calls import Usage, digest
 from workers.repair.result import Outcome, Result
 
 STATUS = func.coalesce(jobs.c.status, Status.DONE).label("status")
@@ -88,9 +89,20 @@ def erase(db: Connection, owner: str, request_id: str) -> None:
     intake.drop_unwanted(db, [request.job_id])
 
 
-def hand_down(db: Connection, owner: str, request_id: str, policy: intake.StoredPolicy, heir: intake.NewJob) -> None:
+def hand_down(db: Connection, owner: str, policy: intake.StoredPolicy, job: intake.NewJob, heir: intake.NewJob) -> None:
+    """Give the heir, unless it has been asked for already, the job's result and the ledger that led there."""
+    finished = select(*jobs.c["id", "outcome", "cause", "recorded"], results.c.json).join(results)
+    if not (done := db.execute(finished.where(jobs.c.owner == owner, jobs.c.identity == job.identity)).first()):
+        return
     heir_id = intake.add_jobs(db, owner, policy, [heir])[heir.identity]
-    ledgers.hand_down(db, state(db, owner, request_id).job_id, heir_id)
+    unasked = update(jobs).filter_by(id=heir_id, status=Status.QUEUED, recorded=0)
+    unasked = unasked.where(~exists().where(requests.c.job_id == heir_id))
+    ending = {"outcome": done.outcome, "cause": done.cause, "recorded": done.recorded, "finished_at": Now()}
+    if db.execute(unasked.values(status=Status.DONE, **ending)).rowcount:
+        result = json.loads(done.json) | {"diff": "", "usage": asdict(Usage())}
+        db.execute(insert(results), {"job_id": heir_id, "json": json.dumps(result, ensure_ascii=False)})
+        ledger = select(literal(heir_id), entries.c.position, entries.c.json).where(entries.c.job_id == done.id)
+        db.execute(insert(entries).from_select(["job_id", "position", "json"], ledger))
 
 
 def cancel_jobs(db: Connection, which: ColumnElement[bool]) -> None:
