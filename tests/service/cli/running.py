@@ -7,6 +7,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.edits import edited
+
 # A shell starts its background jobs, and so perhaps these tests, with Ctrl-C ignored.
 _HEAR_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
 COMMAND = [sys.executable, "-c", f"{_HEAR_CTRL_C}; from service.cli import main; main()"]
@@ -65,7 +67,5 @@ def saved(path, content):
     return path
 
 
-def edited(path, old, new):
-    text = path.read_text(encoding="utf-8")
-    assert text.count(old) == 1, old
-    return text.replace(old, new)
+def edited_file(path, old, new):
+    return edited(path.read_text(encoding="utf-8"), (old, new))

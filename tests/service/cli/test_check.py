@@ -8,12 +8,12 @@ from rich.cells import cell_len
 
 from domains.checking import check
 from service.cli.unread import standard_forms
-from tests.service.cli.running import DATASETS, PLAN, SOUND, edited, judgefix, saved, started
+from tests.service.cli.running import DATASETS, PLAN, SOUND, edited_file, judgefix, saved, started
 
 CHINESE = DATASETS / "examples/training.md"
-FAULTY = edited(SOUND, "group: [Category]", "group: [Region]")
-WARNED = edited(SOUND, "`[Budget] - [Spent]`", "`[Budget] / [Spent]`")
-PARTLY_READ = edited(SOUND, "## Permissions", "### Chase\n\nOld claims are chased now and then.\n\n## Permissions")
+FAULTY = edited_file(SOUND, "group: [Category]", "group: [Region]")
+WARNED = edited_file(SOUND, "`[Budget] - [Spent]`", "`[Budget] / [Spent]`")
+PARTLY_READ = edited_file(SOUND, "## Permissions", "### Chase\n\nOld claims are chased now and then.\n\n## Permissions")
 TERMINAL = {"FORCE_COLOR": "1", "TERM": "xterm", "COLUMNS": "60"}
 
 
@@ -42,20 +42,20 @@ def test_a_finding_shows_its_line_and_its_culprit(tmp_path):
 
 @pytest.mark.parametrize("env", [{}, TERMINAL], ids=["pipe", "narrow terminal"])
 def test_the_underline_is_aligned_with_chinese_text(env):
-    faulty = edited(CHINESE, "/ [应修课程数])", "/ [全部课程数])")
+    faulty = edited_file(CHINESE, "/ [应修课程数])", "/ [全部课程数])")
     assert underlined(judgefix("check", "-", stdin=faulty.encode(), env=env).out) == "[全部课程数]"
 
 
 @pytest.mark.parametrize("indent", [None, 2], ids=["minified", "expanded"])
 def test_a_plan_shows_the_offending_value_however_it_is_laid_out(indent):
-    plan = json.loads(edited(PLAN, '"[Due] asc"', '"[Deadline] asc"'))
+    plan = json.loads(edited_file(PLAN, '"[Due] asc"', '"[Deadline] asc"'))
     ran = judgefix("check", "-", stdin=json.dumps(plan, indent=indent).encode())
     assert "at /tasks/1/views/0" in ran.out
     assert underlined(ran.out) == "[Deadline]"
 
 
 def test_a_plan_that_does_not_parse_shows_where():
-    ran = judgefix("check", "-", stdin=edited(PLAN, '"name": "Kind",', '"name": "Kind"').encode())
+    ran = judgefix("check", "-", stdin=edited_file(PLAN, '"name": "Kind",', '"name": "Kind"').encode())
     assert ran.returncode == 1
     assert ran.out.startswith("-:13: error")
 

@@ -8,10 +8,10 @@ import pytest
 from benchmarks.simulator.provider import Conditions
 from domains.rules import RULES
 from service.cli import COMMANDS
-from tests.service.cli.running import NEEDS_A_MODEL, PLAN, SLIPS, SOUND, edited, judgefix, saved
+from tests.service.cli.running import NEEDS_A_MODEL, PLAN, SLIPS, SOUND, edited_file, judgefix, saved
 
 DIFF = "@@\n-- Receipt: attachment\n+- Proof: attachment\n"
-LACKS_A_FIELD = edited(SOUND, "group: [Category]", "group: [Cost centre]")
+LACKS_A_FIELD = edited_file(SOUND, "group: [Category]", "group: [Cost centre]")
 
 
 def test_help_lists_every_command():
@@ -56,7 +56,7 @@ def test_patch_prints_the_new_bytes_with_the_mark_and_line_ends_kept(tmp_path):
         return ("\ufeff" + text.replace("\n", "\r\n")).encode()
 
     ran = judgefix("patch", saved(tmp_path / "a.md", as_on_windows(SOUND.read_text())), "-", stdin=DIFF.encode())
-    assert (ran.returncode, ran.stdout) == (0, as_on_windows(edited(SOUND, "Receipt:", "Proof:")))
+    assert (ran.returncode, ran.stdout) == (0, as_on_windows(edited_file(SOUND, "Receipt:", "Proof:")))
 
 
 @pytest.mark.parametrize(("reply", "reason"), [("", "empty"), (DIFF.replace("Receipt", "Bill"), "not found")])
@@ -70,9 +70,9 @@ def test_a_refused_patch_prints_only_its_reason(reply, reason):
     ("before", "after", "verdict", "status"),
     [
         (SLIPS.read_text(), SOUND.read_text(), "accept", 0),
-        (SLIPS.read_text(), edited(SOUND, "over 500 go", "over 900 go"), "reject", 1),
+        (SLIPS.read_text(), edited_file(SOUND, "over 500 go", "over 900 go"), "reject", 1),
         (LACKS_A_FIELD, SOUND.read_text(), "defer", 1),
-        (SOUND.read_text(), edited(SOUND, "Receipt: attachment", "Receipt: url"), "defer", 1),
+        (SOUND.read_text(), edited_file(SOUND, "Receipt: attachment", "Receipt: url"), "defer", 1),
     ],
     ids=["slips", "requirement", "substitution", "no targets"],
 )

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.service.cli.running import DATASETS, PLAN, SOUND, edited, judgefix, saved
+from tests.service.cli.running import DATASETS, PLAN, SOUND, edited_file, judgefix, saved
 
 SCENARIOS = DATASETS / "scenarios/expenses.yaml"
 
@@ -12,7 +12,7 @@ def test_scenarios_that_pass():
 
 
 def test_a_failure_points_at_its_line(tmp_path):
-    document = saved(tmp_path / "a.md", edited(SOUND, "[Budget] - [Spent]", "[Budget] + [Spent]"))
+    document = saved(tmp_path / "a.md", edited_file(SOUND, "[Budget] - [Spent]", "[Budget] + [Spent]"))
     ran = judgefix("trial", document, "--scenarios", SCENARIOS)
     assert ran.returncode == 1
     assert "[Remaining budget] of Projects P1: expected 750; got 1250" in ran.out
@@ -20,7 +20,7 @@ def test_a_failure_points_at_its_line(tmp_path):
 
 
 def test_cannot_tell_is_null_and_no_success(tmp_path):
-    document = saved(tmp_path / "a.md", edited(SOUND, "[Budget] - [Spent]", "RANDOMBETWEEN(1, 9)"))
+    document = saved(tmp_path / "a.md", edited_file(SOUND, "[Budget] - [Spent]", "RANDOMBETWEEN(1, 9)"))
     ran = judgefix("trial", document, "--scenarios", SCENARIOS, "--format", "json")
     assert ran.returncode == 1
     assert {scenario["passed"] for scenario in ran.rows[0]["scenarios"]} == {True, None}
