@@ -115,7 +115,7 @@ def _concerns(target: Finding, role: Role, on: Subject, old: Grant | None, new: 
 
 def _serves_the_duty(target: Finding, on: Subject, old: Grant | None, new: Grant | None, diff: Diff) -> bool:
     """A duty concerns the tables that it names, or else all; and others only as one grant covers them too."""
-    named = [table for table in diff.before.tables if table in target.message.partition(" maintains ")[2]]
+    named = [name for name in target.message.partition(" maintains ")[2].split(", ") if name in diff.before.tables]
     if on.sort is not Sort.TABLE or new is None:
         return False
     if not new.can_edit:  # To fill in a link, one must see the table that it points at.

@@ -13,7 +13,7 @@ from domains.terms import Call, Constant, Get, descend
 from domains.verifying.content import Content, content, names_in
 from domains.verifying.diff import Change, Diff
 from domains.verifying.outcomes import Breach, Condition
-from domains.verifying.spans import minutes_in, spans_in
+from domains.verifying.spans import minutes_in
 from domains.verifying.targets import ABOUT_A_WHOLE_VALUE, ABOUT_SEVERAL_ITEMS
 
 # What each type is for. Types with the same work can stand in for each other.
@@ -26,14 +26,13 @@ ACTIONS = {
 _WORK = {
     Sort.STEP: {
         **ACTIONS,
-        **dict.fromkeys(("record added", "record changed", "record matches"), "fire on a change"),
         **dict.fromkeys(("date reached", "schedule"), "fire at a time"),
-        "button pressed": "fire on a button",
         "find records": "find records",
     },
     Sort.VIEW: dict.fromkeys(("gantt", "calendar"), "show dates"),
     Sort.CHART: {name: "show figures" for name in platform.CHART_TYPES if name != "text"},
 }
+_A_COUNT = re.compile(r"(?i)\bcount\b|^number of|数$")
 _WRITTEN = re.compile(r"\[([^\[\]]+)\]\s*=\s*(\{?)")
 
 
@@ -44,6 +43,8 @@ def evasion_breaches(diff: Diff, closed: Sequence[Finding], in_scope: Collection
     # An item may be of the wrong type for the keys that it has, and what is added may have taken over its work.
     is_supplied = any(not change.old and change.subject not in causes for change in in_scope)
     may_shrink = {diff.follow(target.subject) for target in mended if is_supplied or target.rule == "unknown-key"}
+    # A wrong name has a right one. With any other fault, what went may be something that cannot be had at all.
+    misnamed = {diff.follow(target.subject) for target in mended if target.rule == "unknown-field"}
     copies = _copies(diff.after, {subject.owner for subject in subjects | causes})
     for change in diff.changes:
         old = diff.before.parts.get(change.old.subject) if change.old else None
@@ -52,7 +53,8 @@ def evasion_breaches(diff: Diff, closed: Sequence[Finding], in_scope: Collection
             continue
         reasons = [_is_constant(old, new, diff), _cancels_itself(old, new, diff), copies.get(change.subject)]
         if old and change.subject not in may_shrink:
-            reasons += (evasion(old, new, diff) for evasion in (_retyped, _shortened, _unwritten, _retimed))
+            reasons += (evasion(old, new, diff) for evasion in (_retyped, _retimed))
+            reasons += (evasion(old, new, diff) for evasion in (_shortened, _unwritten) if change.subject in misnamed)
         for reason in filter(None, reasons):
             message = f"The error went away, but {change.subject} {reason}. Mend it, and keep what it was for."
             yield Breach(Condition.PURPOSE_LOST, change.subject, message)
@@ -93,7 +95,8 @@ def _copies(design: Design, owners: Collection[Subject]) -> dict[Subject, str]:
 def _retyped(old: Part, new: Part, diff: Diff) -> str | None:
     if isinstance(old, Field) and old != diff.before.tables[old.table].primary:
         is_a_choice = old.type is not None and platform.FIELD_TYPES[old.type].kind in (Kind.OPTION, Kind.RECORD)
-        return "is now free text" if is_a_choice and new.item.type == "text" else None
+        is_needed = old.options or old.name.casefold() in diff.wanted
+        return "is now free text" if is_a_choice and is_needed and new.item.type == "text" else None
     work = _WORK.get(old.subject.sort, {})
     was, now = work.get(old.item.type or ""), work.get(new.item.type or "")
     return f"is now of type {new.item.type}, which does not {was}" if was and was != now else None
@@ -104,16 +107,18 @@ def _shortened(old: Part, new: Part, diff: Diff) -> str | None:
     keys = {Sort.STEP: ("to",), Sort.CHART: ("measure", "group")}.get(old.subject.sort, ())
     for key in keys:
         was, now = old.item.values(key), new.item.values(key)
-        if len(now) < len(was) and (not now or _drops_a_wanted_name(old, new, key, diff)):
+        if len(now) < len(was) and (not now or _wanted_but_dropped(old, new, key, diff)):
             return f"has less under `{key}`"
-    counts = isinstance(new, Chart) and [measure.function for measure in new.measures] == ["count"]
-    if counts and any(value.text.startswith(platform.ROLLUPS) for value in old.item.values("measure")):
-        return "only counts records" if _drops_a_wanted_name(old, new, "measure", diff) else None
+    if isinstance(new, Chart) and [measure.function for measure in new.measures] == ["count"]:
+        dropped = _wanted_but_dropped(old, new, "measure", diff) - diff.before.tables.keys()
+        return "only counts records" if any(not _A_COUNT.search(name) for name in dropped) else None
     return None
 
 
-def _drops_a_wanted_name(old: Part, new: Part, key: str, diff: Diff) -> bool:
-    return any(name.casefold() in diff.wanted for name in names_in(old.item, key) - names_in(new.item, key))
+def _wanted_but_dropped(old: Part, new: Part, key: str, diff: Diff) -> set[str]:
+    """Of the names that are still there, `[Deal owner]` may be what `[Owner]` meant."""
+    kept = " ".join(names_in(new.item, key)).casefold()
+    return {name for name in names_in(old.item, key) if name.casefold() in diff.wanted and name.casefold() not in kept}
 
 
 def _unwritten(old: Part, new: Part, diff: Diff) -> str | None:
@@ -127,14 +132,12 @@ def _unwritten(old: Part, new: Part, diff: Diff) -> str | None:
         if write and is_reference and isinstance(write.value, Constant):
             if write.field.value.kind not in (Kind.OPTION, Kind.BOOLEAN):
                 return f"writes a fixed value to [{name}]"
-        elif not write and len(written) < len(was) and _is_worth_writing(name, field, diff):
+        elif field and not write and len(written) < len(was) and _is_worth_writing(field, diff):
             return f"no longer writes [{name}]"
     return None
 
 
-def _is_worth_writing(name: str, field: Field | None, diff: Diff) -> bool:
-    if field is None:
-        return name.casefold() in diff.wanted
+def _is_worth_writing(field: Field, diff: Diff) -> bool:
     later = diff.after.parts.get(diff.follow(field.subject))
     return isinstance(later, Field) and not (later.is_computed or later.default or later.type == "button")
 
@@ -144,7 +147,7 @@ def _retimed(old: Part, new: Part, diff: Diff) -> str | None:
     if not (isinstance(old, Step) and isinstance(new, Step) and old.field == new.field):
         return None
     was, now = _span(old), _span(new)
-    stated = spans_in(diff.wanted) if was and now is not None else set()
+    stated = diff.wanted_spans if was and now is not None else set()
     return "no longer runs at the time that the requirements state" if was in stated and now not in stated else None
 
 

@@ -84,7 +84,7 @@ def _suspects(changes: Sequence[Change], aims: Sequence[Finding], diff: Diff) ->
             continue
         if fields & (diff.graph_after.uses(new.subject) - {new.subject}):
             continue  # It follows a change in what it uses.
-        lost = list(_lost(old, new, diff, whole=change.subject in tangled))
+        lost = list(_lost(old, new, diff, whole=change.subject in tangled, is_faulty=change.subject in faulty))
         is_the_mend = change.subject in faulty and len(lost) == len(change.keys) == 1
         yield from ((new, key, piece) for key, piece in lost if not is_the_mend)
         if change.subject not in tangled:
@@ -92,7 +92,7 @@ def _suspects(changes: Sequence[Change], aims: Sequence[Finding], diff: Diff) ->
             yield from ((new, key, condition) for key, condition in _rejoined(old, new, diff))
 
 
-def _lost(old: Part, new: Part, diff: Diff, whole: bool) -> Iterator[tuple[str, str]]:
+def _lost(old: Part, new: Part, diff: Diff, whole: bool, is_faulty: bool) -> Iterator[tuple[str, str]]:
     """The pieces that went. The whole value stands for them if it was at fault as a whole, or only grew."""
     tests = _tests(diff.after, new)
     restated = {was.source.text for was in _tests(diff.before, old) if any(_agree(was, now) for now in tests)}
@@ -102,7 +102,8 @@ def _lost(old: Part, new: Part, diff: Diff, whole: bool) -> Iterator[tuple[str, 
         gone = [piece for piece in was if tuple(tokens(piece)) not in kept]
         if key == "options" and len(now) >= len(was):
             continue  # One was renamed or added.
-        if (whole and gone) or (not gone and 0 < len(was) < len(now)):
+        may_grow = is_faulty and key in _CONDITIONS  # To say what a missing name such as `[Won amount]` said.
+        if (whole and gone) or (not (gone or may_grow) and 0 < len(was) < len(now)):
             yield key, (", " if key == "set" else " | ").join(value.text for value in old.item.values(key))
         else:
             yield from ((key, piece) for piece in gone)

@@ -310,6 +310,15 @@ def test_a_duty_concerns_only_the_tables_that_it_names():
     assert broken(verdict(faults, [undone(grant), more])) == {Condition.ACCESS_CHANGED}
 
 
+def test_a_duty_does_not_concern_a_table_whose_name_is_part_of_the_one_that_it_names():
+    tables = "## Tables\n\n### Orders\n\n- Code: text\n\n### Orders archive\n\n- Code: text\n"
+    role = "## Permissions\n\n### Clerk\n\nMaintains Orders archive.\n\n- Orders: read\n- Orders archive: read\n"
+    base, needed = f"# Shop\n\n{tables}\n{role}", ("archive: read", "archive: edit; records: add")
+    assert asked(verdict([], [needed], base=base))
+    more = ("Orders: read", "Orders: edit; records: add")
+    assert broken(verdict([], [needed, more], base=base)) == {Condition.ACCESS_CHANGED}
+
+
 @pytest.mark.parametrize("grant", ["- Projects: read", "- Projects: edit; records: none; read rows: [Owner] = me"])
 def test_a_grant_gains_nothing_along_with_its_right_name(grant):
     sound = "- Projects: read; read rows: [Owner] = me"

@@ -13,6 +13,7 @@ from tests.edits import edited
 
 EXAMPLES = Path(__file__).parents[3] / "datasets/examples"
 CLAIMS = (EXAMPLES / "expenses.md").read_text(encoding="utf-8")
+CRM = (EXAMPLES / "crm.md").read_text(encoding="utf-8")
 LOANS = (EXAMPLES / "loans.json").read_text(encoding="utf-8")
 
 CHART = ("SUM([Amount])", "SUM([Total])")
@@ -27,6 +28,8 @@ NEVER = (OPTION[0], f'{OPTION[0]} and [Status] = "Approved"')
 LEVEL = ("- Projects: read; hidden", "- Projects: read; records: add; hidden")
 APPROVE = '     1. Approve: update records; table: Claims; record: {New claim}; set: [Status] = "Approved"\n'
 SPENT = next(line for line in CLAIMS.splitlines(keepends=True) if line.startswith("- Spent"))
+ITS_DEALS = "[Account] = this.[Account name]"
+DATE_REACHED = "date reached; table: Deals; field: [Expected close]; time: 3 days before 09:00;"
 PIE = "pie; table: Claims; group: [Category]; measure: SUM([Amount])"
 
 
@@ -102,6 +105,25 @@ def test_a_repair_may_take_another_way(fault, repair):
     assert isinstance(outcome(edited(CLAIMS, fault), edited(CLAIMS, *repair)), Passed)
 
 
+@pytest.mark.parametrize(
+    ("sound", "faulty"),
+    [
+        ("group: [Stage]; measure: count", "group: [Stage]; measure: SUM([Deals])"),
+        ('SUM([Amount]); filter: [Stage] = "Won" and [Won on]', "SUM([Won amount]); filter: [Won on]"),
+        (f'[Amount]; where: {ITS_DEALS} and [Stage] = "Won"', f"[Won amount]; where: {ITS_DEALS}"),
+        ("= {Lead qualified}\n", "= {Lead qualified}, [Source] = {Lead qualified}.[Source]\n"),
+        ("set: [Won on] = TODAY()", "set: [Won on] = TODAY(), [Amount] = {Deal won}.[Deal owner]"),
+        ("to: {Close is near}.[Deal owner]", "to: {Close is near}.[Deal owner] | {Close is near}.[Owner]"),
+        ("record changed; table: Deals; watch: [Stage]", "button pressed; table: Deals; field: [Amount]"),
+        (f"{DATE_REACHED} where:", "record matches; table: Deals; where: [Days left] = 3 and"),
+        ("- Job title: text", "- Job title: single select"),
+        ("- Job title: text", "- Job title: link; table: Titles"),
+    ],
+)
+def test_a_mend_may_drop_retype_or_spell_out_what_could_not_work(sound, faulty):
+    assert isinstance(outcome(edited(CRM, (sound, faulty)), CRM), Passed)
+
+
 def test_a_comparison_may_be_restated():
     before = edited(LOANS, ('["[Due] asc"]', '["[Deadline] asc"]'))
     assert isinstance(outcome(before, edited(LOANS, ('= false", "sort"', '!= true", "sort"'))), Passed)
@@ -117,7 +139,7 @@ def test_a_comparison_may_be_restated():
         (("group: [Category]", "group: [Owner]"), ("pie; table: Claims; group: [Owner]", "number card; table: Claims")),
         (("SUM([Amount])", "SUM([Spending])"), ("SUM([Spending])", "count")),
         (WRITE, (f", {WRITE[1]}", "")),
-        (("- Receipt: attachment", "- Vendor: link; table: Vendors"), ("link; table: Vendors", "text")),
+        (("- Receipt: attachment", "- Spending: link; table: Costs"), ("link; table: Costs", "text")),
         (("weekly Monday 09:00", "now and then"), ("schedule; time: now and then", "record added; table: Claims")),
         (WRITE, (WRITE[1], '[Approver] = "Ada"')),
         (OPTION, ("single select; options: Submitted | Waiting | Approved | Rejected; default: Submitted", "text")),
