@@ -85,12 +85,17 @@ class _Reader:
         return Task(item, pointer, None if task.get("id") is None else str(task["id"]), depends_on)
 
     def _list_meant(self, task: Json, key: str, sort: Sort) -> str | None:
-        """The list that the task lacks, if the key holds items of its sort."""
+        """The list that the task lacks, if the key holds items of its sort.
+
+        A task is whole with no views, and with a description in place of its items. The key must then name the list.
+        """
         value = task[key]
         objects = [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
         for right, inner in CHILDREN[sort].items():
             typed = sum(self.words.word(f"{inner}-types", str(each.get("type"))) is not None for each in objects)
-            if right not in task and 2 * typed > len(objects):
+            is_optional = inner is Sort.VIEW or (sort is not Sort.ROLE and task.get("description"))
+            is_named = _is_nearly(key, [right]) or self.words.word("sections", key) == right
+            if right not in task and 2 * typed > len(objects) and (is_named or not is_optional):
                 return right
         return None
 
@@ -149,8 +154,7 @@ class _Reader:
         """A plan and a task may have keys of their own. One that is nearly ours, or lists objects, may be a slip."""
         value, lacking = parent[key], [each for each in known if each not in parent]
         lists_objects = isinstance(value, list) and any(isinstance(each, dict) for each in value)
-        is_a_slip = lists_objects or get_close_matches(fold(key[:100]), lacking, cutoff=0.8)
-        if is_a_slip:
+        if lists_objects or _is_nearly(key, lacking):
             self._keep_foreign(value, _under(pointer, key), key, owner)
         else:
             self._keep(value, _under(pointer, key), owner)
@@ -189,6 +193,10 @@ def _text(value: object, pointer: str) -> Text:
 def _written_value(value: object) -> str:
     """A reference, a call or quoted text stands as it is. Any other string is text."""
     return value if isinstance(value, str) and _EXPRESSION.match(value) else json.dumps(value, ensure_ascii=False)
+
+
+def _is_nearly(key: str, ours: Sequence[str]) -> bool:
+    return bool(get_close_matches(fold(key[:100]), ours, cutoff=0.8))
 
 
 def _under(pointer: str, key: str) -> str:

@@ -22,6 +22,7 @@ def found(checked):
         (('"charts"', '"图表"'), "/tasks/2/图表"),
         (('"grants"', '"permissions"'), "/tasks/4/permissions"),
         (('"views"', '"Views"'), "/tasks/1/Views"),
+        (('"views"', '"视图"'), "/tasks/1/视图"),
         (('[],\n      "fields"', '[],\n      "columns"'), "/tasks/0/columns"),
     ],
 )
@@ -48,6 +49,20 @@ def test_of_two_such_keys_neither_is_chosen():
 )
 def test_a_key_that_may_be_a_slip_is_a_warning(edit, pointer):
     assert ("warning", "foreign-key", pointer) in found(check(edited(LOANS, edit)))
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        ('[],\n      "fields"', '[], "syncs": [{"name": "Outlook", "type": "calendar"}], "fields"'),
+        ('"steps": [', '"description": "Remind each borrower.", "sketch": ['),
+    ],
+    ids=["no views", "a description"],
+)
+def test_a_task_that_is_whole_keeps_a_list_of_its_own(edit):
+    checked = check(edited(LOANS, edit))
+    assert not checked.errors
+    assert mend(checked).text == checked.text
 
 
 def test_a_task_may_have_keys_of_its_own():
