@@ -76,7 +76,8 @@ def _of_other_owners(groups: Sequence[_Group], sort: Sort) -> list[_Group]:
         names = [item.name.text for item in group.items]
         if sort is Sort.GRANT and named.intersection(names):
             return list(groups[1:])
-        if named and (group.items[0].type in platform.TRIGGERS if sort is Sort.STEP else names[0] in named):
+        starts_anew = names[0] in named and not named.issuperset(names)  # With no new name, it only repeats.
+        if named and (group.items[0].type in platform.TRIGGERS if sort is Sort.STEP else starts_anew):
             others.append(group)
         named.update(names)
     return others

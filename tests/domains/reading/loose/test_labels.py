@@ -29,9 +29,14 @@ def test_a_label_before_a_second_trigger_is_a_workflow():
 
 
 def test_a_label_before_a_field_that_is_there_already_is_a_table():
-    checked = check(edited(CLAIMS, ("### Claims", "**Sites**\n\n- Code: text\n\n### Claims")))
+    checked = check(edited(CLAIMS, ("### Claims", "**Sites**\n\n- Code: text\n- City: text\n\n### Claims")))
     assert [*checked.design.tables] == ["Projects", "Sites", "Claims"]
     assert not checked.errors
+
+
+def test_a_label_before_fields_that_are_all_there_already_is_no_table():
+    checked = check(edited(CLAIMS, ("### Claims", "For example:\n\n- Code: text\n\n### Claims")))
+    assert [*checked.design.tables] == ["Projects", "Claims"]
 
 
 @pytest.mark.parametrize("line", ["- Spending: read", "- Amount: currency", "- Claims: edit; records: add;"])
