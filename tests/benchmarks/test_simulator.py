@@ -10,7 +10,7 @@ import pytest
 
 from benchmarks import baseline
 from benchmarks.evaluation_set import evaluation_set
-from benchmarks.side_by_side import SOUND_BUT_FAILED, judgefix, noise, run
+from benchmarks.side_by_side import ARMS, BASELINE, DEFAULT, SOUND_BUT_FAILED, judgefix, noise, run
 from benchmarks.simulator.faults import DATASETS, example
 from benchmarks.simulator.model import Noise, answer
 from benchmarks.simulator.provider import FAILURES, Conditions, simulating
@@ -22,7 +22,6 @@ from workers.repair.policy import Policy
 NEEDS_A_MODEL = (DATASETS / "demo" / "needs-a-model.md").read_text(encoding="utf-8")
 SMALL = [row for row in evaluation_set() if row["base"] in ("expenses.md", "training.md", "loans.json")][:12]
 CHAT = {"model": "m", "messages": [{"role": "user", "content": "word " * 1000}]}
-ARMS = pytest.mark.parametrize("arm", [judgefix, baseline.repair], ids=["judgefix", "baseline"])
 
 
 def repairing(arm, document, simulator):
@@ -31,13 +30,13 @@ def repairing(arm, document, simulator):
         return arm(document, "", policy, client)
 
 
-@ARMS
+@pytest.mark.parametrize("arm", ARMS)
 def test_without_noise_every_fault_is_repaired(arm):
     tally = run(arm, SMALL, Noise())
     assert (tally.released, tally.falsely_released, tally.sound_edited) == (len(SMALL), 0, 0)
 
 
-@ARMS
+@pytest.mark.parametrize("arm", [judgefix, baseline.repair], ids=["judgefix", "baseline"])
 def test_the_demo_comes_back_as_its_example_from_a_server_that_refuses_schemas(arm):
     with simulating(conditions=Conditions(refuses_schemas=True)) as simulator:
         ending = repairing(arm, NEEDS_A_MODEL, simulator)
@@ -48,8 +47,8 @@ def test_the_demo_comes_back_as_its_example_from_a_server_that_refuses_schemas(a
 def test_a_blind_model_releases_only_the_faults_that_rules_cannot_see():
     faulty = [row for row in SMALL if row["faults"]]
     of_meaning = [row for row in faulty if any(fault["kind"] == "meaning" for fault in row["faults"])]
-    assert run(baseline.repair, SMALL, Noise(misses=1)).falsely_released == len(faulty)
-    assert run(judgefix, SMALL, Noise(misses=1)).falsely_released == len(of_meaning) < len(faulty)
+    assert run(BASELINE, SMALL, Noise(misses=1)).falsely_released == len(faulty)
+    assert run(DEFAULT, SMALL, Noise(misses=1)).falsely_released == len(of_meaning) < len(faulty)
 
 
 @pytest.mark.parametrize("rate", ["garbles", "botches", "strays", "spoils"])
