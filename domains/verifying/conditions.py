@@ -13,7 +13,6 @@ from domains.verifying.content import tokens
 from domains.verifying.diff import Change, Diff
 from domains.verifying.evasions import evasion_breaches
 from domains.verifying.identity import account, uncovered_among
-from domains.verifying.needless import needless_breaches
 from domains.verifying.outcomes import Breach, Condition, Passed, Question, Rejected
 from domains.verifying.purpose import purpose_breaches
 from domains.verifying.scope import changes_in_scope, is_in_scope, makes_readable
@@ -46,7 +45,7 @@ def verify(before: Checked, after: Checked, targets: Sequence[Finding], whole: b
         *_changed_requirements(old, new, reformats),
         *(_caused(error) for error in findings.new_errors if error in caused),
         *_idle(targets, closed, written, size),
-        *(_unwanted(old, chosen, aims, closed, readable, whole) if targets else ()),
+        *(_unwanted(chosen, aims, closed, readable, whole) if targets else ()),
     ]
     if breaches:
         return Rejected(tuple(breaches))
@@ -87,7 +86,7 @@ def _idle(targets: Sequence[Finding], closed: Sequence[Finding], diff: Diff, siz
 
 
 def _unwanted(
-    before: Checked, diff: Diff, aims: Sequence[Finding], closed: Sequence[Finding], readable: set[Change], whole: bool
+    diff: Diff, aims: Sequence[Finding], closed: Sequence[Finding], readable: set[Change], whole: bool
 ) -> Iterator[Breach]:
     if aims and all(map(is_about_format, aims)):
         for change in _outermost(diff, readable):
@@ -103,7 +102,6 @@ def _unwanted(
         # A rule error says just what is wrong. A model's finding does not, and a hard case may be rebuilt.
         if all(map(is_by_rule, aims)) and not (whole or plain):
             yield from evasion_breaches(diff, [aim for aim in aims if aim in closed], in_scope)
-            yield from needless_breaches(before, diff, aims, in_scope)
         for change in _outermost(diff, in_scope):
             if change.subject.sort is not Sort.GRANT:
                 message = f"{_what(change)}, but it is not a target, nor needed by one, nor a use of one."

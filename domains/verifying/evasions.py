@@ -5,39 +5,36 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 from domains import platform
-from domains.design import Chart, Design, Field, Offset, Part, Step
+from domains.design import Design, Field, Offset, Part, Step
 from domains.expressions.types import Kind
-from domains.findings import Finding, Sort, Subject
+from domains.findings import Finding, Subject
 from domains.phrasing import quoted
 from domains.terms import Call, Constant, Get, descend
 from domains.verifying.content import Content, content, names_in
 from domains.verifying.diff import Change, Diff
 from domains.verifying.outcomes import Breach, Condition
 from domains.verifying.spans import minutes_in
-from domains.verifying.targets import ABOUT_A_WHOLE_VALUE, ABOUT_SEVERAL_ITEMS
 
-# What each type is for. Types with the same work can stand in for each other.
-ACTIONS = {
-    "add record": "write records",
-    "update records": "write records",
-    "send message": "tell anyone",
-    "http request": "tell anyone",
-}
-_WORK = {
-    Sort.STEP: {
-        **ACTIONS,
-        **dict.fromkeys(("date reached", "schedule"), "fire at a time"),
-        "find records": "find records",
-    },
-    Sort.VIEW: dict.fromkeys(("gantt", "calendar"), "show dates"),
-    Sort.CHART: {name: "show figures" for name in platform.CHART_TYPES if name != "text"},
-}
-_A_COUNT = re.compile(r"(?i)\bcount\b|^number of|数$")
+# In these errors each piece is sound by itself, so that any of them may be the one to change.
+_TANGLES = (
+    "circular-fields",
+    "duplicate-name",
+    "duty-without-edit",
+    "field-access",
+    "mixed-measures",
+    "nested-condition",
+    "never-true",
+    "over-limit",
+    "self-triggering",
+    "step-nesting",
+    "trigger-position",
+    "unreachable-case",
+)
 _WRITTEN = re.compile(r"\[([^\[\]]+)\]\s*=\s*(\{?)")
 
 
 def evasion_breaches(diff: Diff, closed: Sequence[Finding], in_scope: Collection[Change]) -> Iterator[Breach]:
-    mended = [target for target in closed if target.rule not in (*ABOUT_A_WHOLE_VALUE, *ABOUT_SEVERAL_ITEMS)]
+    mended = [target for target in closed if target.rule not in _TANGLES]
     subjects = {diff.follow(target.subject) for target in mended}
     causes = {diff.follow(target.cause) for target in mended if target.cause}
     # An item may be of the wrong type for the keys that it has, and what is added may have taken over its work.
@@ -53,8 +50,8 @@ def evasion_breaches(diff: Diff, closed: Sequence[Finding], in_scope: Collection
             continue
         reasons = [_is_constant(old, new, diff), _cancels_itself(old, new, diff), copies.get(change.subject)]
         if old and change.subject not in may_shrink:
-            reasons += (evasion(old, new, diff) for evasion in (_retyped, _retimed))
-            reasons += (evasion(old, new, diff) for evasion in (_shortened, _unwritten) if change.subject in misnamed)
+            reasons += _retyped(old, new, diff), _retimed(old, new, diff)
+            reasons += [_unwritten(old, new, diff)] if change.subject in misnamed else []
         for reason in filter(None, reasons):
             message = f"The error went away, but {change.subject} {reason}. Mend it, and keep what it was for."
             yield Breach(Condition.PURPOSE_LOST, change.subject, message)
@@ -93,32 +90,11 @@ def _copies(design: Design, owners: Collection[Subject]) -> dict[Subject, str]:
 
 
 def _retyped(old: Part, new: Part, diff: Diff) -> str | None:
-    if isinstance(old, Field) and old != diff.before.tables[old.table].primary:
-        is_a_choice = old.type is not None and platform.FIELD_TYPES[old.type].kind in (Kind.OPTION, Kind.RECORD)
-        is_needed = old.options or old.name.casefold() in diff.wanted
-        return "is now free text" if is_a_choice and is_needed and new.item.type == "text" else None
-    work = _WORK.get(old.subject.sort, {})
-    was, now = work.get(old.item.type or ""), work.get(new.item.type or "")
-    return f"is now of type {new.item.type}, which does not {was}" if was and was != now else None
-
-
-def _shortened(old: Part, new: Part, diff: Diff) -> str | None:
-    """A recipient, a measure or a group went with the name that was wrong in it."""
-    keys = {Sort.STEP: ("to",), Sort.CHART: ("measure", "group")}.get(old.subject.sort, ())
-    for key in keys:
-        was, now = old.item.values(key), new.item.values(key)
-        if len(now) < len(was) and (not now or _wanted_but_dropped(old, new, key, diff)):
-            return f"has less under `{key}`"
-    if isinstance(new, Chart) and [measure.function for measure in new.measures] == ["count"]:
-        dropped = _wanted_but_dropped(old, new, "measure", diff) - diff.before.tables.keys()
-        return "only counts records" if any(not _A_COUNT.search(name) for name in dropped) else None
-    return None
-
-
-def _wanted_but_dropped(old: Part, new: Part, key: str, diff: Diff) -> set[str]:
-    """Of the names that are still there, `[Deal owner]` may be what `[Owner]` meant."""
-    kept = " ".join(names_in(new.item, key)).casefold()
-    return {name for name in names_in(old.item, key) if name.casefold() in diff.wanted and name.casefold() not in kept}
+    if not isinstance(old, Field) or old == diff.before.tables[old.table].primary:
+        return None
+    is_a_choice = old.type is not None and platform.FIELD_TYPES[old.type].kind in (Kind.OPTION, Kind.RECORD)
+    is_needed = old.options or old.name.casefold() in diff.wanted
+    return "is now free text" if is_a_choice and is_needed and new.item.type == "text" else None
 
 
 def _unwritten(old: Part, new: Part, diff: Diff) -> str | None:

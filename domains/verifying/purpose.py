@@ -11,10 +11,11 @@ from domains.verifying.content import names_in
 from domains.verifying.diff import Change, Diff
 from domains.verifying.outcomes import Breach, Condition
 from domains.verifying.reversals import reversal
-from domains.verifying.targets import ABOUT_LOGIC, is_by_rule
+from domains.verifying.targets import is_by_rule
 
 # Keys in which every name bears on the result, so that none can be dropped without changing it.
 _SELECTING = ("expression", "filter", "where", "read rows", "edit rows")
+_ABOUT_LOGIC = ("never-true", "unreachable-case", "self-triggering")
 _OPERAND = re.compile(r"(?<!\.)[\[{]")
 
 
@@ -26,7 +27,7 @@ def purpose_breaches(
     renamed = {target.subject for target in closed if target.rule == "duplicate-name"}  # Its duties went with it.
     yield from _rewritten_duties(diff, subjects - renamed)
     # Only a fault of meaning or of logic can call for the opposite of what was written.
-    if all(is_by_rule(aim) and aim.rule not in ABOUT_LOGIC for aim in aims):
+    if all(is_by_rule(aim) and aim.rule not in _ABOUT_LOGIC for aim in aims):
         yield from _reversals(diff, subjects)
     # What a target lacked is added for that target's sake, and takes over from no other.
     lacked = {target.cause for target in closed}

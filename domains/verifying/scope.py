@@ -1,7 +1,7 @@
 """Which changes the targets call for: those to a target, to what one needs, and to a use of one."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from domains.design import Field, Part
 from domains.findings import OWNERS, Domain, Finding, Sort, Subject
@@ -38,7 +38,7 @@ def changes_in_scope(diff: Diff, targets: Sequence[Finding], whole: bool) -> set
             admitted.add(change)
             if subject.sort is Sort.STEP or subject.owner in diff.added_or_removed:
                 pending += members.pop(subject.owner, ())
-    return admitted
+    return admitted if whole or not all(map(is_by_rule, targets)) else admitted - _retimed(diff, aims)
 
 
 def is_in_scope(rewording: Rewording, targets: Sequence[Finding]) -> bool:
@@ -66,6 +66,15 @@ def _opened(target: Finding, diff: Diff, whole: bool) -> Iterator[Subject]:
     # Steps only work together, so to mend one may be to restructure them all.
     elif subject.sort in (*OWNERS.values(), Sort.STEP) or (whole and subject.sort is not Sort.CHART):
         yield subject.owner
+
+
+def _retimed(diff: Diff, aims: Collection[Subject]) -> set[Change]:
+    """Steps that only run at another time. Unless their workflow was rebuilt, no error in another step needs that."""
+    steps = [change for change in diff.changes if change.subject.sort is Sort.STEP]
+    retimed = {change for change in steps if change.keys in ({"time"}, {"minutes"})}
+    rebuilt = {change.subject.owner for change in steps if "type" in change.keys}
+    rebuilt |= {change.subject.owner for change in retimed if change.subject in aims}
+    return {change for change in retimed if change.subject.owner not in rebuilt}
 
 
 def _is_form(subject: Subject, diff: Diff) -> bool:

@@ -3,19 +3,6 @@
 from domains.findings import Domain, Finding, Sort
 from domains.rules import RULES
 
-ABOUT_LOGIC = ("never-true", "unreachable-case", "self-triggering")
-# In these each piece is sound by itself, so that any of them may be the one to change.
-ABOUT_A_WHOLE_VALUE = ("field-access", "mixed-measures", "nested-condition", "never-true", "over-limit")
-ABOUT_SEVERAL_ITEMS = (
-    "circular-fields",
-    "duplicate-name",
-    "duty-without-edit",
-    "self-triggering",
-    "step-nesting",
-    "trigger-position",
-    "unreachable-case",
-)
-
 
 def is_by_rule(target: Finding) -> bool:
     """A rule's finding is closed when the rule falls silent. A model's takes a question."""

@@ -274,13 +274,19 @@ def test_unread_text_changes_only_in_a_target_s_section_or_by_addition():
             Condition.PURPOSE_LOST,
         ),
         (
+            BAD_RECIPIENT,
+            [undone(BAD_RECIPIENT)],
+            [undone(BAD_RECIPIENT), ("weekly Monday", "daily")],
+            Condition.OUT_OF_SCOPE,
+        ),
+        (
             ("hidden fields: [Budget] |", "hidden fields: [Funds] |"),
             [("[Funds]", "[Budget]")],
             [("hidden fields: [Funds] |", "read-only fields: [Budget]; hidden fields:")],
             Condition.ACCESS_CHANGED,
         ),
     ],
-    ids=["inverted", "negated", "shown"],
+    ids=["inverted", "negated", "retimed", "shown"],
 )
 def test_a_mend_gives_no_leave_to_change_what_was_right_beside_it(fault, sound, harmful, condition):
     assert asked(verdict([fault], sound))
