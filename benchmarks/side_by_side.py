@@ -108,7 +108,7 @@ def sweep(sample: int, seed: int) -> Iterator[tuple[str, Sequence[Row], Noise]]:
 
 
 def print_arms(tallies: Mapping[str, Tally], timed: Mapping[str, Tally]) -> None:
-    print(f"| {tallies[BASELINE].documents} documents | calls | tokens | seconds | released | falsely ", end="")
+    print(f"| {tallies[BASELINE].documents:,} documents | calls | tokens | seconds | released | falsely ", end="")
     print("| sound but edited | prefix seen |\n|-|-|-|-|-|-|-|-|")
     for arm, tally in tallies.items():
         cells = [
@@ -135,9 +135,12 @@ def print_setting(name: str, theirs: Tally, *ours: Tally) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sample", type=int, default=30, help="documents for each noise; half as many for each share")
+    parser.add_argument("--draws", type=int, default=4, help="times through the set, since false releases are few")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    rows, usual = evaluation_set(), noise(1, options.seed)
+    usual = noise(1, options.seed)
+    # The model's chances are drawn from the request, so another query gives another draw.
+    rows = [each | {"query": f"{each['query']} ({draw})"} for draw in range(options.draws) for each in evaluation_set()]
     print("Simulated. Figures are for one document, with their ratio to the baseline's.")
     print(f"Seconds are over the first {options.sample} documents, at {LATENCY:g} s a call.\n")
     timed = {arm: run(arm, rows[: options.sample], usual, LATENCY) for arm in ARMS}
