@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from domains.rows import UNREADABLE
 from lab.cases import UNFINISHED, Case
 from lab.patterns import Pattern, Sign, loss_of, signs_in
-from lab.work import Work
+from lab.work import Work, listed
 from workers.models.calls import Usage
 from workers.repair.events import Counted, Mended, Reached
 from workers.repair.result import Outcome
@@ -119,11 +119,11 @@ def _add_work(diagnosis: Diagnosis, work: Work) -> None:
     _count(diagnosis.by_stage, stages, {ended.stage.value} if (ended := work.record.ended) else set())
     _count(diagnosis.by_prompt, {answer.purpose for answer in work.answers}, set())
     for answer in work.answers:
-        labels, usage = answer.labels, answer.answer.usage
+        usage = answer.answer.usage
         _charge(diagnosis.by_prompt, {answer.purpose}, usage)
-        _charge(diagnosis.by_stage, _listed(labels.get("stage")), usage)
-        _charge(diagnosis.by_domain, _listed(labels.get("domain") or labels.get("domains")), usage)
-        _charge(diagnosis.by_rule, _listed(labels.get("rules")), usage)
+        _charge(diagnosis.by_stage, listed(answer, "stage"), usage)
+        _charge(diagnosis.by_domain, listed(answer, "domain") or listed(answer, "domains"), usage)
+        _charge(diagnosis.by_rule, listed(answer, "rules"), usage)
 
 
 def _found(work: Work) -> Iterable[tuple[str, str]]:
@@ -145,7 +145,3 @@ def _charge(shares: dict[str, Share], names: set[str], usage: Usage) -> None:
         share = shares.setdefault(name, Share())
         share.calls += usage.calls / len(names)
         share.tokens += usage.tokens / len(names)
-
-
-def _listed(label: str | None) -> set[str]:
-    return set(label.split(",")) if label else set()

@@ -48,7 +48,7 @@ def work_in(record: Record) -> Work:
     for event, answers in _with_answers(record):
         match event:
             case Voted():
-                tokens = sum(each.answer.usage.tokens / len(_voters(each)) for each in answers)
+                tokens = sum(each.answer.usage.tokens / len(listed(each, "domain")) for each in answers)
                 ballots.setdefault((event.version, event.domain), []).append((event, tokens))
             case Visited():
                 visits.append(Visit(event))
@@ -72,21 +72,22 @@ def is_recovery(answer: Answered) -> bool:
     return "recovery" in answer.labels
 
 
+def listed(answer: Answered, label: str) -> set[str]:
+    """The values of a label, which are joined by commas."""
+    return set(joined.split(",")) if (joined := answer.labels.get(label)) else set()
+
+
 def _with_answers(record: Record) -> Iterator[tuple[Event, list[Answered]]]:
     """An answer is recorded before it is used, so it belongs to the next decision of each kind that it is for."""
     waiting: defaultdict[str, list[Answered]] = defaultdict(list)
     used: list[list[Answered]] = []
     for entry in record.entries:
         if isinstance(entry, Answered) and not is_recovery(entry):
-            for use in [_PATCHING] if entry.purpose in ("fix", "verify") else _voters(entry):
+            for use in [_PATCHING] if entry.purpose in ("fix", "verify") else listed(entry, "domain"):
                 waiting[use].append(entry)
         elif isinstance(entry, Decided):
             used[entry.index :] = [waiting.pop(_use_of(entry), [])]
     return zip(record.events, used, strict=True)
-
-
-def _voters(answer: Answered) -> list[str]:
-    return answer.labels["domain"].split(",") if "domain" in answer.labels else []
 
 
 def _use_of(decided: Decided) -> str:
