@@ -8,13 +8,13 @@ from domains.binding.names import Names
 from domains.binding.roles import bind_role
 from domains.binding.workflows import bind_workflow
 from domains.design import Dashboard, Design, Expression, Malformed, Part, Table, Undefined
-from domains.expressions.syntax import Parser, parse
+from domains.expressions.syntax import Parser
 from domains.findings import Sort, Subject
 from domains.items import Outline, subject_of
 from domains.vocabulary import Vocabulary
 
 
-def bind(outline: Outline, words: Vocabulary, query: str = "", parser: Parser = parse) -> Design:
+def bind(outline: Outline, words: Vocabulary, query: str, parser: Parser) -> Design:
     owners: dict[Sort, list[Part]] = defaultdict(list)
     for item in outline.items:
         owners[item.sort].append(Part(subject_of(item), item))

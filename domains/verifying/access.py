@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
-from domains.design import ALL_TABLES, Field, Grant, Role
+from domains.design import Field, Grant, Role
 from domains.findings import Domain, Finding, Sort, Subject
 from domains.verifying.content import content, described, differing_keys, names_in
 from domains.verifying.diff import Change, Diff
@@ -104,10 +104,10 @@ def _concerns(target: Finding, role: Role, on: Subject, old: Grant | None, new: 
         return True
     if faulty.on is None:
         # It named nothing, so its mend gives it a name. It may not become more than it was for every table at once.
-        was_spelled_out = old is not None and old.name != ALL_TABLES
+        was_spelled_out = old is not None and old.names_one
         if new is None or was_spelled_out:
             return False
-        return not _differing_keys(faulty, new) if new.name == ALL_TABLES else not _outgrows(faulty, new)
+        return not _outgrows(faulty, new) if new.names_one else not _differing_keys(faulty, new)
     if old is None or old.subject != subject:
         return target.cause == on
     return target.rule in _ABOUT_THE_LEVEL or _keeps_what_worked(old, new, target)
@@ -121,7 +121,8 @@ def _serves_the_duty(target: Finding, on: Subject, old: Grant | None, new: Grant
     if not new.can_edit:  # To fill in a link, one must see the table that it points at.
         links = (field.target for table in named for field in diff.before.tables[table].fields.values())
         return old is None and on.path[0] in links
-    return not named or on.path[0] in named or (new.name == ALL_TABLES and (old is None or old.name == ALL_TABLES))
+    is_for_all_tables = not new.names_one and (old is None or not old.names_one)
+    return not named or on.path[0] in named or is_for_all_tables
 
 
 def _outgrows(old: Grant, new: Grant) -> bool:

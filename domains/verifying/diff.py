@@ -8,7 +8,6 @@ from itertools import pairwise
 
 from domains.design import Design, Field, Part
 from domains.findings import OWNERS, Sort, Subject
-from domains.graph import Graph
 from domains.items import subject_of
 from domains.verifying.content import content, differing_keys
 from domains.verifying.pairing import pair
@@ -51,14 +50,6 @@ class Diff:
     @cached_property
     def rewordings(self) -> list[Rewording]:
         return rewordings(self._sections, self._new_names(list(self._renames)))
-
-    @cached_property
-    def graph_before(self) -> Graph:
-        return self.before.graph
-
-    @cached_property
-    def graph_after(self) -> Graph:
-        return self.after.graph
 
     @cached_property
     def wanted(self) -> str:
@@ -135,7 +126,7 @@ class Diff:
     def _is_kept(self, old: Part, new: Part) -> bool:
         if old.name == new.name and (content(old.item) == content(new.item) or self._means_the_same(old, new)):
             return True
-        used = self.graph_before.uses(old.subject)
+        used = self.before.graph.uses(old.subject)
         renames = self._new_names([*(each.owner for each in used), *used])
         name = renames.get(old.name, old.name) if old.subject.sort is Sort.GRANT else old.name
         return name == new.name and content(old.item, renames) == content(new.item)

@@ -59,7 +59,7 @@ def uncovered_among(
 
 def _is_misfit(error: Finding, added: Collection[Subject], diff: Diff) -> bool:
     """Whether the edit supplied a missing field, but of a type that cannot stand where it was missed."""
-    supplied = (field for field in diff.graph_after.uses(error.subject) if field in added)
+    supplied = (field for field in diff.after.graph.uses(error.subject) if field in added)
     in_old_tables = (field for field in supplied if field.owner not in diff.added_or_removed)
     return error.rule in _ABOUT_A_TYPE and any(f"[{field.path[-1]}]" in error.message for field in in_old_tables)
 
@@ -75,7 +75,7 @@ def _unchecked(before: Checked, diff: Diff) -> set[Subject]:
         subject = pending.pop()
         if subject not in unchecked:
             unchecked.add(subject)
-            pending += diff.graph_before.used_by(subject)
+            pending += diff.before.graph.used_by(subject)
     return unchecked
 
 

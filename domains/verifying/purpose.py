@@ -38,7 +38,7 @@ def purpose_breaches(
     for change in diff.changes:
         if change.old is None or change.subject not in subjects:
             continue
-        partners = diff.graph_before.uses(change.old.subject) | diff.graph_before.used_by(change.old.subject)
+        partners = diff.before.graph.uses(change.old.subject) | diff.before.graph.used_by(change.old.subject)
         if any(partner.sort is Sort.FIELD for partner in (partners & reworked) - {change.old.subject}):
             continue
         if loss := _loss(change.old, change.new, diff):
@@ -53,12 +53,12 @@ def _loss(old: Part, new: Part | None, diff: Diff) -> str | None:
         return "it is no longer in a form that rules can check"
     field = diff.after.parts.get(new.subject)
     if old.item.type in platform.DERIVED and isinstance(field, Field) and not field.is_computed:
-        is_written = any(user.sort is Sort.STEP for user in diff.graph_after.used_by(new.subject))
+        is_written = any(user.sort is Sort.STEP for user in diff.after.graph.used_by(new.subject))
         return None if is_written else "it is no longer calculated, and nothing writes it"
     if names_in(old.item, "to") and not any("{" in recipient.text for recipient in new.item.values("to")):
         return "its message no longer goes to the record's own person"
     # What depends on a field in turn has to go, or the circle stays.
-    is_circular = old.subject.sort is Sort.FIELD and old.subject in diff.graph_before.needs([old.subject])
+    is_circular = old.subject.sort is Sort.FIELD and old.subject in diff.before.graph.needs([old.subject])
     if not is_circular and (dropped := _dropped(old.item, new.item)):
         return f"its use of {', '.join(f'[{name}]' for name in sorted(dropped))} was dropped"
     return None
@@ -93,7 +93,7 @@ def _may_go(old: Part, diff: Diff) -> bool:
         return bool(part.writes) and writes_in_vain and diff.before.is_whole(part)
     names = {name for _, item in walk([old.item]) for name in (item.name.text, *names_in(item))}
     is_wanted = not diff.wanted or any(name.casefold() in diff.wanted for name in names)
-    return not (is_wanted or diff.graph_before.used_by(old.subject))
+    return not (is_wanted or diff.before.graph.used_by(old.subject))
 
 
 def _reversals(diff: Diff, subjects: Collection[Subject]) -> Iterator[Breach]:

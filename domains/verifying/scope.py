@@ -144,9 +144,9 @@ def _dependencies(diff: Diff) -> Iterator[tuple[Subject, Subject]]:
     for change in diff.changes:
         if change.subject.sort is Sort.FIELD:
             yield from ((_any_field(part.name), change.subject) for part in (change.old, change.new) if part)
-    for design, graph, follow in ((diff.before, diff.graph_before, diff.follow), (diff.after, diff.graph_after, _same)):
+    for design, follow in ((diff.before, diff.follow), (diff.after, _same)):
         for subject, part in design.parts.items():
-            used = set(map(follow, graph.uses(subject)))
+            used = set(map(follow, design.graph.uses(subject)))
             if isinstance(part, Field) and part.target and part.reverse:
                 used.add(follow(Subject(Sort.FIELD, (part.target, part.reverse))))
             if not design.is_whole(part):
